@@ -1,0 +1,63 @@
+//! Articles, votes and groups as they are stored. `articles` and `groups` both build on it, and it
+//! serves no call itself.
+
+mod article;
+mod group;
+
+use plaudit_api::v1::ErrorReason;
+use plaudit_keys::Partition;
+use plaudit_server::Error;
+use plaudit_store::{Module, Table};
+use serde::Deserialize;
+
+pub use article::{Article, ArticleText, Headline};
+pub use group::{Group, MAX_GROUPS, group_names};
+
+/// Where all of it lives.
+pub const PARTITION: Partition = Partition::Articles;
+
+/// Its tables, in the order of a flush.
+pub const TABLES: &[Table] = &[article::ARTICLES, article::TEXTS, article::VOTES, group::GROUPS];
+
+/// Its Lua modules.
+pub const LUA: &[Module] = &[
+    Module { name: "articles", source: include_str!("articles.lua") },
+    Module { name: "groups", source: include_str!("groups.lua") },
+];
+
+/// Why a script on articles changed nothing.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Refusal {
+    /// The article never existed or is deleted.
+    ArticleNotFound,
+    /// The article is someone else's.
+    NotAuthor,
+    /// The article takes no more votes.
+    VotingClosed,
+    /// The article would have neither a link nor a text.
+    NothingLeft,
+    /// The article would be in too many groups.
+    TooManyGroups,
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::ArticleNotFound => {
+                Self::new(ErrorReason::ArticleNotFound, "there is no such article")
+            }
+            Refusal::NotAuthor => Self::new(ErrorReason::NotOwner, "the article is someone else's"),
+            Refusal::VotingClosed => {
+                Self::new(ErrorReason::VotingClosed, "voting on the article has closed")
+            }
+            Refusal::NothingLeft => {
+                Self::invalid("text", "must not be blank in an article with no link")
+            }
+            Refusal::TooManyGroups => Self::invalid(
+                "add",
+                format_args!("would put the article in more than {MAX_GROUPS} groups"),
+            ),
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! Games, and what each user has done with them, as they are stored. `games` and `comments` both
+//! build on it, and it serves no call itself.
+
+mod game;
+mod player;
+mod rating;
+
+use plaudit_api::v1::ErrorReason;
+use plaudit_server::Error;
+use plaudit_store::{Module, Table};
+use serde::Deserialize;
+
+pub use game::{Game, Title, get_game, get_games};
+pub use player::Player;
+pub use rating::{Tally, rating};
+
+/// Its tables, in the order of a flush.
+pub const TABLES: &[Table] = &[game::GAMES, player::PLAYERS];
+
+/// Its Lua modules.
+pub const LUA: &[Module] = &[
+    Module { name: "games", source: include_str!("games.lua") },
+    Module { name: "players", source: include_str!("players.lua") },
+    Module { name: "ratings", source: include_str!("ratings.lua") },
+];
+
+/// Why `games.lua` changed nothing.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Refusal {
+    /// There is no such game.
+    GameNotFound,
+    /// The game takes no new comment, edit or rating.
+    CommentsLocked,
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::GameNotFound => Self::new(ErrorReason::GameNotFound, "there is no such game"),
+            Refusal::CommentsLocked => {
+                Self::new(ErrorReason::CommentsLocked, "the game's comments and ratings are locked")
+            }
+        }
+    }
+}

@@ -1,0 +1,20 @@
+MERGE INTO shelves old
+USING (
+  SELECT id, user_id, value IS NULL AS removed, review_count,
+    instant(download_time) AS download_time, instant(trial_time) AS trial_time,
+    instant(like_time) AS like_time, instant(review_time) AS review_time
+  FROM json_to_recordset($2::json) mark (id text, user_id text, value json),
+    json_to_record(value) player (
+      download_time bigint, trial_time bigint, like_time bigint, review_time bigint,
+      review_count bigint
+    )
+) new ON old.game_id = new.id AND old.user_id = new.user_id
+WHEN MATCHED AND removed THEN DELETE
+WHEN MATCHED THEN UPDATE SET
+  download_time = new.download_time, trial_time = new.trial_time, like_time = new.like_time,
+  review_time = new.review_time, review_count = new.review_count
+WHEN NOT MATCHED AND NOT removed THEN INSERT (
+  game_id, user_id, partition, download_time, trial_time, like_time, review_time, review_count
+) VALUES (
+  id, user_id, $1, download_time, trial_time, like_time, review_time, review_count
+)

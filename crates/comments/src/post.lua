@@ -1,0 +1,70 @@
+-- Posts a comment, with the rating that its stars give, or a reply.
+--
+-- Op     { game_id, user, author_title, title_weight, text, stars, parent_id, request_id }
+-- Reply  a `Created`
+local call = require('call')
+local games = require('games')
+local ids = require('ids')
+local keys = require('keys')
+local players = require('players')
+local ratings = require('ratings')
+local requests = require('requests')
+local reviews = require('reviews')
+local write = require('write')
+
+local threads = reviews.threads
+
+local function create(op, parent_id, reply_to)
+  local id = keys.number(ids.mint())
+  local comment = {
+    subject = op.game_id,
+    parent_id = parent_id,
+    author = op.user,
+    title_weight = op.title_weight,
+    stars = op.stars,
+    like_count = 0,
+    reply_count = 0,
+    replier_count = 0,
+    pinned = false,
+    create_time = call.now,
+    deleted = false,
+  }
+  threads.save(id, comment,
+    { text = op.text, author_title = op.author_title, reply_to = reply_to, update_time = call.now })
+  return id, comment
+end
+
+local function post_reply(op)
+  local answered, top, top_id = threads.live(op.game_id, op.parent_id, 'parent_not_found')
+  local count_reply = threads.reply_counter(top_id, top, op.user)
+
+  local id = create(op, tonumber(top_id), answered.author)
+  count_reply(1)
+  return id
+end
+
+local function post_review(op, game)
+  local player = players.get(op.game_id, op.user)
+
+  local id, comment = create(op, nil, '')
+  reviews.count(game, player, comment, 1)
+  if op.stars then
+    ratings.set(game, player, op.stars)
+  end
+  reviews.save(comment, game, player)
+  return id
+end
+
+return write(function(op)
+  local request = requests.key('comment', op.game_id, op.user, op.request_id)
+  local first = requests.recall(request)
+  if first then
+    return { repeated = keys.number(first) }
+  end
+  local game = games.find(op.game_id)
+  games.check_unlocked(game)
+
+  local id = op.parent_id and post_reply(op) or post_review(op, game)
+  requests.remember(request, tonumber(id))
+  return { new = threads.comments:row(id) }
+end)

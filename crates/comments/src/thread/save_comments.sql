@@ -1,0 +1,21 @@
+MERGE INTO comments old
+USING json_to_recordset($2::json) new (
+  id bigint, subject text, parent_id bigint, author text, title_weight integer, stars smallint,
+  like_count bigint, reply_count bigint, replier_count bigint, pinned boolean, heat bigint,
+  create_time bigint, deleted boolean,
+  text text, author_title text, reply_to text, update_time bigint
+) ON old.id = new.id
+WHEN MATCHED THEN UPDATE SET
+  stars = new.stars, like_count = new.like_count, reply_count = new.reply_count,
+  replier_count = new.replier_count, pinned = new.pinned, heat = new.heat,
+  deleted = old.deleted OR new.deleted,
+  text = coalesce(new.text, old.text),
+  update_time = coalesce(instant(new.update_time), old.update_time)
+WHEN NOT MATCHED THEN INSERT (
+  id, partition, game_id, parent_id, author, title_weight, stars, like_count, reply_count,
+  replier_count, pinned, heat, deleted, text, author_title, reply_to, create_time, update_time
+) VALUES (
+  id, $1, subject, parent_id, author, title_weight, stars, like_count, reply_count,
+  replier_count, pinned, heat, deleted, text, author_title, reply_to, instant(create_time),
+  instant(update_time)
+)

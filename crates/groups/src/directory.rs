@@ -1,0 +1,34 @@
+use plaudit_board::{Group, PARTITION};
+use plaudit_keys::{GamePartitions, Name, Partition, schema};
+use plaudit_store::{List, Row, Size, Source};
+
+/// All groups, largest first.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Directory;
+
+impl List for Directory {
+    type Member = Group;
+    type Owner = Size;
+
+    const PAGE_SIZE: usize = 25;
+
+    fn name(&self) -> Name {
+        schema::GROUPS.name(&())
+    }
+
+    fn partitions(&self, _: GamePartitions) -> Vec<Partition> {
+        vec![PARTITION]
+    }
+
+    fn source(&self) -> Source {
+        Source { rows: "groups WHERE true", rank: "article_count", id: "name", scope: vec![] }
+    }
+
+    fn owner(&self) -> Name {
+        self.name()
+    }
+
+    fn size(&self, owner: &Row<Size>) -> i64 {
+        owner.size()
+    }
+}

@@ -1,0 +1,120 @@
+use std::{borrow::Cow, marker::PhantomData};
+
+use serde::Deserialize;
+
+use crate::{Id, Partition, id};
+
+/// How a family's keys are laid out, and how long they live.
+///
+/// Records, marks and lists are *cached*: a key with unflushed changes has no TTL, and any other
+/// has the cache TTL and may vanish at any moment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shape {
+    /// A hash of `version`, `state` (what scripts change) and `content` (what they only carry).
+    /// Both parts are empty for a record that is known not to exist.
+    Record,
+    /// A hash from user to that user's mark on one record, empty for none. The field with the
+    /// empty name tells how much of the set is loaded.
+    Marks,
+    /// A sorted set with its floor at `+inf` and its unflushed removals at `-inf`.
+    List {
+        /// The family whose key, with a member as its ID, is pinned while that member has
+        /// unflushed changes.
+        members: &'static Family,
+    },
+    /// What a partition keeps for itself. Each family states its own lifetime.
+    Bookkeeping,
+}
+
+/// The keys that differ only in partition and ID.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Family {
+    /// Its name in keys, in scripts and in the journal.
+    pub name: &'static str,
+    /// Its layout.
+    pub shape: Shape,
+    /// Whether its IDs are numbers.
+    pub numeric: bool,
+}
+
+impl Family {
+    /// What its keys in `partition` start with.
+    pub fn prefix(&self, partition: Partition) -> String {
+        self.key(partition, "")
+    }
+
+    /// The key of the ID that is spelled `id`.
+    pub fn key(&self, partition: Partition, id: &str) -> String {
+        partition.prefix() + self.name + ":" + id
+    }
+
+    /// Spells an ID that Postgres printed. `None` if it is no ID of this family.
+    pub fn respell(&self, id: &str) -> Option<String> {
+        if self.numeric {
+            id.parse().ok().map(id::number)
+        } else {
+            (!id.contains('\0')).then(|| id.to_owned())
+        }
+    }
+}
+
+/// A family whose IDs are `I`.
+#[derive(Debug)]
+pub struct Keyed<I> {
+    /// The family itself.
+    pub family: Family,
+    id: PhantomData<fn(I)>,
+}
+
+impl<I: Id> Keyed<I> {
+    pub(crate) const fn new(name: &'static str, shape: Shape) -> Self {
+        Self { family: Family { name, shape, numeric: I::NUMERIC }, id: PhantomData }
+    }
+
+    /// The name of the key with this ID.
+    pub fn name(&self, id: &I) -> Name {
+        Name(format!("{}:{}", self.family.name, id.spell()))
+    }
+}
+
+/// A key without its partition.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+pub struct Name(String);
+
+impl Name {
+    /// The key in `partition`.
+    pub fn key(&self, partition: Partition) -> String {
+        partition.prefix() + &self.0
+    }
+
+    /// The family that it belongs to, if this release knows it.
+    pub fn family(&self) -> Option<&'static Family> {
+        let (name, _) = self.0.split_once(':')?;
+        crate::schema::ALL.iter().copied().find(|family| family.name == name)
+    }
+}
+
+impl Id for Name {
+    fn spell(&self) -> Cow<'_, str> {
+        self.0.as_str().into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use crate::{GameId, Partition, schema};
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn no_id_reaches_another_family_or_hash_tag(id in "(\\{|\\}|:|\\*|game|plaudit:a){1,8}") {
+            let name = schema::GAME.name(&id.parse::<GameId>().unwrap());
+            prop_assert_eq!(name.family(), Some(&schema::GAME.family));
+            let key = name.key(Partition::Games(3));
+            prop_assert_eq!(key.split_once('}').unwrap().0, "{plaudit:g3");
+        }
+    }
+}

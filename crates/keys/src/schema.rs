@@ -1,0 +1,145 @@
+//! Every family of keys. A family's [`Shape`] gives its layout and lifetime.
+
+use crate::{ArticleId, CommentId, Family, GameId, GroupName, Keyed, Name, Shape, Stars, UserId};
+
+macro_rules! families {
+    ($($(#[$doc:meta])* $constant:ident: $id:ty = $name:literal, $shape:expr;)*) => {
+        $($(#[$doc])* pub const $constant: Keyed<$id> = Keyed::new($name, $shape);)*
+
+        /// Every family.
+        pub const ALL: &[&Family] = &[$(&$constant.family),*];
+    };
+}
+
+const OF_ARTICLES: Shape = Shape::List { members: &ARTICLE.family };
+const OF_GROUPS: Shape = Shape::List { members: &GROUP.family };
+const OF_COMMENTS: Shape = Shape::List { members: &COMMENT.family };
+const OF_GAMES: Shape = Shape::List { members: &GAME.family };
+const OF_PLAYED_GAMES: Shape = Shape::List { members: &PLAYERS.family };
+
+families! {
+    // In every partition, owned by `store`.
+
+    /// A hash of the partition's epoch, journal positions and ID lease. Permanent.
+    HEAD: () = "head", Shape::Bookkeeping;
+    /// A stream of the changes that Postgres lacks. A flush trims it.
+    JOURNAL: () = "journal", Shape::Bookkeeping;
+    /// A sorted set of the keys with unflushed changes, scored by the first position at which a
+    /// flush may release them.
+    PINS: () = "pins", Shape::Bookkeeping;
+    /// A hash from each key whose change Postgres refused to its ID. Each flush rewrites it.
+    HELD: () = "held", Shape::Bookkeeping;
+    /// The number that a call with a request ID produced. Lives for an hour.
+    REQUEST: Name = "request", Shape::Bookkeeping;
+    /// The length of the list with this name, where no other record counts it.
+    SIZE: Name = "size", Shape::Record;
+
+    // In the articles' partition, owned by `board`.
+
+    /// An article without its text.
+    ARTICLE: ArticleId = "article", Shape::Record;
+    /// An article's text, apart so that votes and lists never move it.
+    ARTICLE_TEXT: ArticleId = "article_text", Shape::Record;
+    /// Each voter's 1 or -1.
+    VOTES: ArticleId = "votes", Shape::Marks;
+    /// A group's number of articles.
+    GROUP: GroupName = "group", Shape::Record;
+    /// Groups by number of articles.
+    GROUPS: () = "groups", OF_GROUPS;
+    /// All articles by score.
+    SITE_SCORE: () = "site_score", OF_ARTICLES;
+    /// All articles by time.
+    SITE_NEW: () = "site_new", OF_ARTICLES;
+    /// All articles by votes.
+    SITE_TOP: () = "site_top", OF_ARTICLES;
+    /// A group's articles by score.
+    GROUP_SCORE: GroupName = "group_score", OF_ARTICLES;
+    /// A group's articles by time.
+    GROUP_NEW: GroupName = "group_new", OF_ARTICLES;
+    /// A group's articles by votes.
+    GROUP_TOP: GroupName = "group_top", OF_ARTICLES;
+    /// An author's articles by score.
+    AUTHOR_SCORE: UserId = "author_score", OF_ARTICLES;
+    /// An author's articles by time.
+    AUTHOR_NEW: UserId = "author_new", OF_ARTICLES;
+    /// An author's articles by votes.
+    AUTHOR_TOP: UserId = "author_top", OF_ARTICLES;
+
+    // In each game partition, owned by `catalog`.
+
+    /// A game with its counters and rating.
+    GAME: GameId = "game", Shape::Record;
+    /// Each user's rating of a game, and when it went on their shelves.
+    PLAYERS: GameId = "players", Shape::Marks;
+    /// Games by `recommend_weight`.
+    RECOMMENDED: () = "recommended", OF_GAMES;
+    /// Games by popularity.
+    POPULAR: () = "popular", OF_GAMES;
+    /// Rated games by weighted average.
+    TOP_RATED: () = "top_rated", OF_GAMES;
+    /// The games that a user downloaded, by time.
+    DOWNLOADED: UserId = "downloaded", OF_PLAYED_GAMES;
+    /// The games that a user tried, by time.
+    TRIED: UserId = "tried", OF_PLAYED_GAMES;
+    /// The games that a user liked, by time.
+    LIKED: UserId = "liked", OF_PLAYED_GAMES;
+    /// The games that a user reviewed, by time.
+    REVIEWED: UserId = "reviewed", OF_PLAYED_GAMES;
+
+    // In each game partition, owned by `comments`.
+
+    /// A comment or a reply.
+    COMMENT: CommentId = "comment", Shape::Record;
+    /// `true` for each user who likes a comment.
+    LIKES: CommentId = "likes", Shape::Marks;
+    /// How many live replies each other user has in a thread.
+    REPLIERS: CommentId = "repliers", Shape::Marks;
+    /// A thread's replies, oldest first.
+    REPLIES: CommentId = "replies", OF_COMMENTS;
+    /// A game's comments by heat.
+    COMMENTS_HOT: GameId = "comments_hot", OF_COMMENTS;
+    /// A game's comments by time.
+    COMMENTS_NEW: GameId = "comments_new", OF_COMMENTS;
+    /// A game's comments with so many stars, by heat.
+    STARRED_HOT: (Stars, GameId) = "starred_hot", OF_COMMENTS;
+    /// A game's comments with so many stars, by time.
+    STARRED_NEW: (Stars, GameId) = "starred_new", OF_COMMENTS;
+    /// A user's comments by time.
+    USER_COMMENTS: UserId = "user_comments", OF_COMMENTS;
+    /// A user's comments on one game, by time.
+    USER_GAME_COMMENTS: (UserId, GameId) = "user_game_comments", OF_COMMENTS;
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+    use crate::Partition;
+
+    #[test]
+    fn family_names_are_distinct_words() {
+        let names: HashSet<_> = ALL.iter().map(|family| family.name).collect();
+        assert_eq!(names.len(), ALL.len());
+        assert!(names.iter().all(|name| name.chars().all(|c| c.is_ascii_lowercase() || c == '_')));
+    }
+
+    #[test]
+    fn keys_are_spelled_as_stored_data_has_them() {
+        let (ada, game): (UserId, GameId) = ("ada".parse().unwrap(), "730".parse().unwrap());
+        let games = Partition::Games(7);
+        assert_eq!(HEAD.name(&()).key(games), "{plaudit:g7}:head:");
+        assert_eq!(
+            ARTICLE.name(&42.try_into().unwrap()).key(Partition::Articles),
+            "{plaudit:a}:article:0000000000000042"
+        );
+        assert_eq!(
+            STARRED_HOT.name(&(5.try_into().unwrap(), game.clone())).key(games),
+            "{plaudit:g7}:starred_hot:5730"
+        );
+        assert_eq!(
+            SIZE.name(&USER_GAME_COMMENTS.name(&(ada, game))).key(games),
+            "{plaudit:g7}:size:user_game_comments:3:ada730"
+        );
+    }
+}

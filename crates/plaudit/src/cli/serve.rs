@@ -1,0 +1,46 @@
+use anyhow::{Context, Result};
+use clap::Args;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+
+use super::options::{Serving, Storage, Urls};
+use crate::Target;
+
+#[derive(Args)]
+pub(super) struct Serve {
+    target: Target,
+    #[command(flatten)]
+    urls: Urls,
+    #[command(flatten)]
+    serving: Serving,
+    #[command(flatten)]
+    storage: Storage,
+}
+
+impl Serve {
+    pub async fn run(self) -> Result<()> {
+        let secret = self
+            .serving
+            .secret
+            .jwt_secret
+            .as_ref()
+            .context("set PLAUDIT_JWT_SECRET or --jwt-secret")?;
+        let settings = self.serving.settings(secret)?;
+        let store = self.storage.connect(self.urls).await?;
+        let stopping = on_stop_signal()?;
+        crate::serve(self.target, self.serving.listen().await?, store, settings, stopping).await
+    }
+}
+
+/// A token that Ctrl-C or SIGTERM cancels.
+pub(super) fn on_stop_signal() -> Result<CancellationToken> {
+    let stopping = CancellationToken::new();
+    for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
+        let (mut signal, stopping) = (signal(kind)?, stopping.clone());
+        tokio::spawn(async move {
+            signal.recv().await;
+            stopping.cancel();
+        });
+    }
+    Ok(stopping)
+}

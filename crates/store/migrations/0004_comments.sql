@@ -1,0 +1,53 @@
+CREATE TABLE comments (
+  id bigint PRIMARY KEY,
+  partition smallint NOT NULL,
+  game_id text COLLATE "C" NOT NULL,
+  parent_id bigint,
+  author text COLLATE "C" NOT NULL,
+  author_title text NOT NULL,
+  title_weight integer NOT NULL,
+  reply_to text COLLATE "C" NOT NULL,
+  text text NOT NULL,
+  stars smallint CHECK (stars BETWEEN 1 AND 5),
+  like_count bigint NOT NULL,
+  reply_count bigint NOT NULL,
+  replier_count bigint NOT NULL,
+  pinned boolean NOT NULL,
+  heat bigint NOT NULL,
+  create_time timestamptz NOT NULL,
+  update_time timestamptz NOT NULL,
+  deleted boolean NOT NULL
+);
+COMMENT ON TABLE comments IS 'Every comment and reply. A deleted one stays, marked, and so do its replies.';
+COMMENT ON COLUMN comments.parent_id IS 'The thread''s top comment; null for a top-level comment.';
+COMMENT ON COLUMN comments.replier_count IS 'Other people with a live reply in the thread.';
+COMMENT ON COLUMN comments.heat IS 'like_count + 2 × replier_count + title_weight, and 2^48 more if pinned.';
+CREATE INDEX comments_by_heat ON comments (game_id, heat, id)
+  WHERE parent_id IS NULL AND NOT deleted;
+CREATE INDEX comments_by_time ON comments (game_id, micros(create_time), id)
+  WHERE parent_id IS NULL AND NOT deleted;
+CREATE INDEX comments_starred_by_heat ON comments (game_id, stars, heat, id)
+  WHERE stars IS NOT NULL AND NOT deleted;
+CREATE INDEX comments_starred_by_time ON comments (game_id, stars, micros(create_time), id)
+  WHERE stars IS NOT NULL AND NOT deleted;
+CREATE INDEX comments_in_thread ON comments (parent_id, (-micros(create_time)), id)
+  WHERE parent_id IS NOT NULL AND NOT deleted;
+CREATE INDEX comments_of_author ON comments (author, partition, micros(create_time), id)
+  WHERE parent_id IS NULL AND NOT deleted;
+CREATE INDEX comments_of_author_on_game ON comments (author, game_id, micros(create_time), id)
+  WHERE parent_id IS NULL AND NOT deleted;
+
+CREATE TABLE comment_likes (
+  comment_id bigint,
+  user_id text COLLATE "C",
+  PRIMARY KEY (comment_id, user_id)
+);
+COMMENT ON TABLE comment_likes IS 'The likes that stand.';
+
+CREATE TABLE comment_repliers (
+  comment_id bigint,
+  user_id text COLLATE "C",
+  reply_count bigint NOT NULL,
+  PRIMARY KEY (comment_id, user_id)
+);
+COMMENT ON TABLE comment_repliers IS 'How many live replies each other person has in a thread.';

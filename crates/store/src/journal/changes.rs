@@ -1,0 +1,209 @@
+//! The rows that a chunk of the journal changed, and how they are written.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+use serde_json::{Map, Value};
+use sqlx::Acquire;
+
+use super::Ledger;
+use crate::{Error, Result, Store, Table, postgres::bounded, records::unpack};
+
+/// If Postgres refuses more rows than this, the fault is not theirs, and the flush fails.
+const MAX_SET_ASIDE: usize = 100;
+
+/// A record or a mark, as a batch of writes left it.
+#[derive(Deserialize)]
+struct Change {
+    family: String,
+    id: String,
+    /// Empty for a record.
+    user: String,
+    state: ByteBuf,
+    #[serde(default)]
+    content: Option<ByteBuf>,
+}
+
+/// The latest state of a row, and its latest content if that changed.
+#[derive(Default)]
+struct Latest {
+    state: ByteBuf,
+    content: Option<ByteBuf>,
+}
+
+/// Rows by ID and user. In this order, Postgres's indexes are written from one end to the other.
+type Rows = BTreeMap<(String, String), Latest>;
+
+/// A row that Postgres refused.
+pub(super) struct SetAside {
+    pub table: &'static Table,
+    pub id: String,
+    pub error: String,
+}
+
+#[derive(Default)]
+pub(super) struct Changes {
+    families: BTreeMap<&'static str, Rows>,
+    bytes: usize,
+    /// The first and last ID that was handed out.
+    pub minted: Option<(i64, i64)>,
+}
+
+impl Changes {
+    /// Starts from the rows that earlier flushes set aside. Each is tried again, beneath any
+    /// later change to it.
+    pub async fn reopen_set_aside(store: &Store, ledger: &mut Ledger) -> Result<Self> {
+        let query = sqlx::query_as(
+            "DELETE FROM set_aside WHERE partition = $1 RETURNING family, id, user_id, state, content",
+        );
+        let rows: Vec<(_, _, _, Vec<u8>, Option<Vec<u8>>)> =
+            bounded(query.bind(ledger.partition.number()).fetch_all(&mut *ledger.transaction))
+                .await?;
+        let mut changes = Self::default();
+        for (family, id, user, state, content) in rows {
+            let (state, content) = (state.into(), content.map(ByteBuf::from));
+            changes.insert(store, Change { family, id, user, state, content })?;
+        }
+        Ok(changes)
+    }
+
+    /// Adds a journal entry.
+    pub fn add(&mut self, store: &Store, entry: &[u8]) -> Result<()> {
+        let mut entry = rmp_serde::Deserializer::from_read_ref(entry);
+        for change in Vec::<Change>::deserialize(&mut entry)? {
+            self.insert(store, change)?;
+        }
+        self.minted = span(self.minted, Deserialize::deserialize(&mut entry)?);
+        Ok(())
+    }
+
+    fn insert(&mut self, store: &Store, change: Change) -> Result<()> {
+        let rows = self.families.entry(store.table_named(&change.family)?.family.name).or_default();
+        let latest = rows.entry((change.id, change.user)).or_default();
+        self.bytes -= latest.len();
+        latest.state = change.state;
+        latest.content = change.content.or(latest.content.take());
+        self.bytes += latest.len();
+        Ok(())
+    }
+
+    pub fn len(&self) -> usize {
+        self.families.values().map(Rows::len).sum()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Writes the rows, and sets aside those that Postgres refuses.
+    pub async fn save(mut self, store: &Store, ledger: &mut Ledger) -> Result<Vec<SetAside>> {
+        let mut set_aside = Vec::new();
+        for &table in &store.tables {
+            let rows = Vec::from_iter(self.families.remove(table.family.name).unwrap_or_default());
+            // Halving a refused set finds the rows at fault.
+            let mut pending = if rows.is_empty() { vec![] } else { vec![&rows[..]] };
+            while let Some(rows) = pending.pop() {
+                match (try_save(ledger, table, rows).await?, rows) {
+                    (None, _) => {}
+                    (Some(error), _) if set_aside.len() >= MAX_SET_ASIDE => {
+                        return Err(Error::setup(format!("Postgres refuses many rows: {error}")));
+                    }
+                    (Some(error), [row]) => {
+                        set_aside.push(put_aside(ledger, table, row, error).await?)
+                    }
+                    (Some(_), _) => {
+                        let (first, second) = rows.split_at(rows.len() / 2);
+                        pending.extend([second, first]);
+                    }
+                }
+            }
+        }
+        Ok(set_aside)
+    }
+}
+
+impl Latest {
+    fn len(&self) -> usize {
+        self.state.len() + self.content.as_ref().map_or(0, |content| content.len())
+    }
+}
+
+type Row = ((String, String), Latest);
+
+/// The range from the start of `earlier` to the end of `later`.
+pub(super) fn span(earlier: Option<(i64, i64)>, later: Option<(i64, i64)>) -> Option<(i64, i64)> {
+    Some((earlier.or(later)?.0, later.or(earlier)?.1))
+}
+
+/// Writes all of the rows or, if Postgres refuses a value, none, and returns its complaint.
+async fn try_save(ledger: &mut Ledger, table: &Table, rows: &[Row]) -> Result<Option<String>> {
+    let json = to_json(rows)?;
+    let partition = ledger.partition.number();
+    let mut savepoint = bounded(ledger.transaction.begin()).await?;
+    for &statement in table.save {
+        let query = sqlx::query(statement).bind(partition).bind(&json);
+        match query.execute(&mut *savepoint).await {
+            Ok(_) => {}
+            Err(sqlx::Error::Database(error))
+                if error.code().is_some_and(|it| blames_a_row(&it)) =>
+            {
+                bounded(savepoint.rollback()).await?;
+                return Ok(Some(error.message().to_owned()));
+            }
+            Err(error) => return Err(error.into()),
+        }
+    }
+    bounded(savepoint.commit()).await?;
+    Ok(None)
+}
+
+/// A bad value, a broken constraint, a row too large, or an exception from a trigger.
+fn blames_a_row(code: &str) -> bool {
+    ["22", "23", "54", "P0"].iter().any(|class| code.starts_with(class))
+}
+
+/// The rows as [`Table::save`] describes them.
+fn to_json(rows: &[Row]) -> Result<String> {
+    #[derive(Serialize)]
+    struct Flat<'a> {
+        id: &'a str,
+        #[serde(flatten)]
+        fields: Map<String, Value>,
+    }
+
+    let mut json = b"[".to_vec();
+    for ((id, user), Latest { state, content }) in rows {
+        let mut fields = Map::new();
+        if user.is_empty() {
+            fields = unpack(Some(state))?.unwrap_or_default();
+            fields.extend(unpack::<Map<_, _>>(content.as_ref())?.unwrap_or_default());
+        } else {
+            fields.insert("user_id".into(), user.as_str().into());
+            fields.insert("value".into(), unpack(Some(state))?.unwrap_or_default());
+        }
+        serde_json::to_writer(&mut json, &Flat { id, fields })?;
+        json.push(b',');
+    }
+    json.pop();
+    json.push(b']');
+    String::from_utf8(json).map_err(|error| Error::bug(error.to_string()))
+}
+
+async fn put_aside(
+    ledger: &mut Ledger,
+    table: &'static Table,
+    ((id, user), latest): &Row,
+    error: String,
+) -> Result<SetAside> {
+    let query = sqlx::query("INSERT INTO set_aside VALUES ($1, $2, $3, $4, $5, $6, $7)")
+        .bind(ledger.partition.number())
+        .bind(table.family.name)
+        .bind(id)
+        .bind(user)
+        .bind(latest.state.as_slice())
+        .bind(latest.content.as_ref().map(|content| content.as_slice()))
+        .bind(&error);
+    bounded(query.execute(&mut *ledger.transaction)).await?;
+    Ok(SetAside { table, id: id.clone(), error })
+}

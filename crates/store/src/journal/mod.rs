@@ -1,0 +1,11 @@
+//! The journal's way to Postgres. `write/journal.lua` describes its entries.
+
+mod changes;
+mod flush;
+mod ledger;
+mod release;
+mod status;
+
+pub use flush::Flushed;
+pub(crate) use ledger::Ledger;
+pub use status::Status;

@@ -1,0 +1,20 @@
+-- Ends a flush: lets keys that were last changed by its cut be released, except those held back.
+--
+-- Op     { epoch, cut, held, problem }; `held` is { key, ID } for each row that Postgres refused
+-- Reply  whether the partition is still in that epoch
+local batch = require('batch')
+local head = require('head')
+local keys = require('keys')
+
+return batch.each(function(op)
+  if op.epoch == head.epoch and op.cut >= head.released then
+    head.released = op.cut
+    redis.call('HSET', keys.head, 'released', op.cut, 'flush_time', head.clock(),
+      'set_aside', #op.held, 'error', op.problem)
+    redis.call('DEL', keys.held)
+    for _, held in ipairs(op.held) do
+      redis.call('HSET', keys.held, held[1], held[2])
+    end
+  end
+  return op.epoch == head.epoch
+end)

@@ -1,0 +1,34 @@
+//! Plaudit's storage: Redis takes every write and serves every hot read, and Postgres holds
+//! everything up to the last flush. This is the only crate that talks to either, and it knows no
+//! feature. A feature describes its data with [`Table`], [`Record`] and [`List`], and changes it
+//! with a [`WriteScript`].
+//!
+//! Three rules keep the two stores in step:
+//!
+//! 1. A missing key is unknown, never empty. Whoever needs it loads it and tries again.
+//! 2. A key with unflushed changes is pinned. Only a flush releases it.
+//! 3. Rows from Postgres fill only what Redis lacks, and only if nothing was released while they
+//!    were being read.
+
+mod batcher;
+mod error;
+mod journal;
+mod lists;
+mod marks;
+mod partition;
+mod postgres;
+mod records;
+mod redis;
+mod script;
+mod store;
+mod table;
+mod write;
+
+pub use error::{Error, Result};
+pub use journal::{Flushed, Status};
+pub use lists::{Item, List, Page, Pages, Paging, PagingError, Size, Source, View};
+pub use records::{Record, Row};
+pub use script::Module;
+pub use store::{Config, Store};
+pub use table::Table;
+pub use write::{Created, WriteScript};

@@ -1,0 +1,115 @@
+//! Reads a list below its floor: a keyset query, overruled by Redis for every member that it knows.
+
+use plaudit_keys::Partition;
+use serde::Serialize;
+
+use super::entry::Entry;
+use crate::{
+    Error, List, Record, Result, Store,
+    partition::Stamp,
+    postgres::{bounded, composed},
+    records::Keep,
+    script::{Effect, Script, pack},
+    table::id_type,
+};
+
+/// A first visit loads this many members.
+pub(super) const FIRST_LOAD: usize = 50;
+const MAX_QUERY: usize = 1_000;
+
+static OVERLAY: Script<(Stamp, Vec<Entry>, Vec<bool>)> =
+    Script::new(Effect::Upkeep, include_str!("overlay.lua"));
+static EXTEND: Script<bool> = Script::new(Effect::Fill, include_str!("extend.lua"));
+
+#[derive(Serialize)]
+struct Overlay<'a> {
+    list: &'a str,
+    after: &'a Entry,
+    take: usize,
+    members: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Extend<'a> {
+    stamp: Stamp,
+    list: &'a str,
+    after: &'a Entry,
+    entries: &'a [Entry],
+    floor: &'a Entry,
+}
+
+impl Store {
+    /// The `count` entries below `after`, or as many as there are, and whether Redis kept them.
+    /// `stamp` was taken before this call.
+    pub(super) async fn merge<L: List>(
+        &self,
+        list: &L,
+        partition: Partition,
+        mut stamp: Stamp,
+        mut after: Entry,
+        count: usize,
+    ) -> Result<(Vec<Entry>, Keep)> {
+        let key = &list.name().key(partition);
+        let (mut merged, mut keep) = (Vec::new(), Keep::Yes);
+        let mut limit = count.clamp(FIRST_LOAD + 1, MAX_QUERY);
+        while merged.len() < count && after != Entry::BOTTOM {
+            let rows = self.select_entries(list, partition, &after, limit).await?;
+            // Postgres has been heard down to here.
+            let floor = rows.get(limit - 1).cloned().unwrap_or(Entry::BOTTOM);
+
+            let take = (count - merged.len()).min(MAX_QUERY);
+            let members = rows.iter().map(|row| &*row.1).collect();
+            let op = pack(&Overlay { list: key, after: &after, take, members })?;
+            let (now, mut entries, known) = self.run(&OVERLAY, partition, op).await?;
+            if !now.still_at(std::mem::replace(&mut stamp, now)) {
+                continue;
+            }
+
+            if keep == Keep::Yes {
+                let op = Extend { stamp, list: key, after: &after, entries: &rows, floor: &floor };
+                match self.run(&EXTEND, partition, pack(&op)?).await {
+                    Ok(true) => {}
+                    Ok(false) | Err(Error::Full) => keep = Keep::No,
+                    Err(error) => return Err(error),
+                }
+            }
+
+            entries.retain(|entry| *entry >= floor);
+            entries.extend(rows.into_iter().zip(known).filter(|(_, known)| !known).map(|it| it.0));
+            entries.sort_unstable_by(|a, b| b.cmp(a));
+            entries.truncate(take);
+            after = entries.get(take - 1).cloned().unwrap_or(floor);
+            merged.append(&mut entries);
+            limit = (limit * 2).min(MAX_QUERY);
+        }
+        Ok((merged, keep))
+    }
+
+    async fn select_entries<L: List>(
+        &self,
+        list: &L,
+        partition: Partition,
+        Entry(after_rank, after_id): &Entry,
+        limit: usize,
+    ) -> Result<Vec<Entry>> {
+        let family = &L::Member::KEYS.family;
+        let super::Source { rows, rank, id, scope } = list.source();
+        let sql = format!(
+            "SELECT {rank}, {id}::text AS member FROM {rows} AND ({rank}, {id}) < ($4, $5::{}) \
+             ORDER BY {rank} DESC, {id} DESC LIMIT $6::bigint",
+            id_type(family),
+        );
+        let query = sqlx::query_as(composed(sql))
+            .bind(partition.number())
+            .bind(scope.first())
+            .bind(scope.get(1))
+            .bind(after_rank)
+            .bind(if family.numeric && after_id.is_empty() { "0" } else { after_id })
+            .bind(limit.to_string());
+        let rows: Vec<(i64, String)> = bounded(query.fetch_all(&self.postgres.loads)).await?;
+        rows.into_iter()
+            .map(|(rank, id)| family.respell(&id).map(|id| Entry(rank, id)))
+            .collect::<Option<_>>()
+            .ok_or_else(|| Error::bug("a list's source gave something other than an ID"))
+    }
+}

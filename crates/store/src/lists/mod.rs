@@ -1,0 +1,56 @@
+//! Ranked lists: one implementation for article rankings, comments, replies, shelves and charts.
+//! `ranking.lua` describes a list in Redis, and `write/lists.lua` how writes keep it true.
+
+mod entry;
+mod merge;
+mod page;
+mod pages;
+mod paging;
+mod size;
+mod slice;
+
+use std::hash::Hash;
+
+use plaudit_keys::{GamePartitions, Name, Partition};
+
+pub use page::{Item, Page};
+pub use pages::{Pages, View};
+pub use paging::{Paging, PagingError};
+pub(crate) use size::SIZES;
+pub use size::Size;
+
+use crate::{Record, Row};
+
+/// Names one ranked list. A list that spans partitions has a part in each, merged when it is read.
+pub trait List: Clone + Eq + Hash + Send + Sync + 'static {
+    /// What it lists.
+    type Member: Record;
+    /// The record that counts the members of each part.
+    type Owner: Record;
+
+    /// The size of a page, unless the reader picks one.
+    const PAGE_SIZE: usize;
+
+    /// The name of its key.
+    fn name(&self) -> Name;
+    /// Where its parts are.
+    fn partitions(&self, games: GamePartitions) -> Vec<Partition>;
+    /// Its members in Postgres.
+    fn source(&self) -> Source;
+    /// The ID of its owner.
+    fn owner(&self) -> <Self::Owner as Record>::Id;
+    /// How many members an owner's part has.
+    fn size(&self, owner: &Row<Self::Owner>) -> i64;
+}
+
+/// A list's members in Postgres. An index must yield them by `rank` and then `id`.
+pub struct Source {
+    /// A table and a `WHERE` clause. `$1` is the partition's number, and `scope` is `$2` and `$3`.
+    pub rows: &'static str,
+    /// A row's rank, as a `bigint` equal to the one that scripts give it.
+    pub rank: &'static str,
+    /// The column with a row's ID.
+    pub id: &'static str,
+    /// Up to two texts that pick this list from its kind.
+    pub scope: Vec<String>,
+}

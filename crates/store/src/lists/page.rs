@@ -1,0 +1,170 @@
+//! Puts a page together from the parts of a list and their records.
+
+use std::{
+    sync::{Arc, OnceLock},
+    time::Instant,
+};
+
+use bytes::Bytes;
+use foldhash::{HashMap, HashSet};
+use futures_util::future::try_join_all;
+use plaudit_keys::Partition;
+
+use super::{
+    Paging,
+    entry::Entry,
+    merge::FIRST_LOAD,
+    paging::token,
+    slice::{Part, Stretch},
+};
+use crate::{
+    List, Record, Result, Row, Store,
+    partition::Stamp,
+    records::{Address, Keep, Stored},
+};
+
+/// A page as every reader sees it.
+pub struct Page<L: List> {
+    /// Its members, in order.
+    pub items: Vec<Arc<Item<L::Member>>>,
+    /// Empty on the last page.
+    pub next_token: String,
+    /// The length of the whole list.
+    pub total: i64,
+    /// The owner of the list's first part, if it exists.
+    pub owner: Option<Arc<Row<L::Owner>>>,
+    /// Room for the page's wire form, which then lasts as long as the page is current.
+    pub encoded: OnceLock<Bytes>,
+    /// Where each item is.
+    pub(super) addresses: Vec<Address>,
+    /// All of the page was read at or after this.
+    pub(super) stamp: Stamp,
+    /// When the TTLs of its keys were last renewed.
+    pub(super) renewed: Instant,
+}
+
+/// A member of a page. Later reads of the page share it for as long as it is unchanged.
+pub struct Item<R: Record> {
+    /// The record, without anyone's mark.
+    pub row: Row<R>,
+    /// Room for its wire form.
+    pub encoded: OnceLock<Bytes>,
+    /// Its size in Redis.
+    pub(super) bytes: usize,
+}
+
+type Items<R> = HashMap<Address, Option<Arc<Item<R>>>>;
+
+impl Store {
+    /// Reads a page, reusing what is still current of the `previous` one. `None` if all of it is.
+    pub(super) async fn read_page<L: List>(
+        &self,
+        paging: &Paging<L>,
+        partitions: &[Partition],
+        previous: Option<&Page<L>>,
+        renew: bool,
+    ) -> Result<Option<Page<L>>> {
+        // A list in one partition skips in Redis and brings its records along. The parts of any
+        // other are merged first.
+        let single = partitions.len() == 1;
+        let (skip, skip_after_merge) = if single { (paging.skip, 0) } else { (0, paging.skip) };
+        let take = skip_after_merge + paging.size + 1;
+        let stretch = Stretch { paging, skip, take, with_records: single, previous, renew };
+        let parts = partitions.iter().map(|&partition| self.read_part(partition, &stretch));
+        let parts: Option<Vec<_>> = try_join_all(parts).await?.into_iter().collect();
+        let Some(mut parts) = parts else { return Ok(None) };
+
+        let mut entries = interleave(partitions, &mut parts);
+        entries.drain(..skip_after_merge.min(entries.len()));
+        let next = entries
+            .get(paging.size)
+            .map(|_| token(&paging.list.name(), &entries[paging.size - 1].0));
+        entries.truncate(paging.size);
+        let addresses: Vec<_> = entries.into_iter().map(|(Entry(_, id), at)| (at, id)).collect();
+
+        let mut items = Items::default();
+        if let Some(previous) = previous.filter(|_| parts[0].merged.is_none()) {
+            items.extend(
+                previous.addresses.iter().cloned().zip(previous.items.iter().cloned().map(Some)),
+            );
+        }
+        for (id, stored) in std::mem::take(&mut parts[0].records) {
+            let address = (partitions[0], id);
+            items.remove(&address);
+            if stored.is_loaded() {
+                items.insert(address.clone(), item(&address, &stored)?);
+            }
+        }
+        let missing: Vec<_> =
+            addresses.iter().filter(|it| !items.contains_key(*it)).cloned().collect();
+        if !missing.is_empty() {
+            Box::pin(self.fetch_items(paging, partitions, &parts, missing, &mut items)).await?;
+        }
+
+        // A record that was read after its entry may have been deleted in between.
+        let found = |address: Address| Some((items.remove(&address)??, address));
+        let (items, addresses) = addresses.into_iter().filter_map(found).unzip();
+        Ok(Some(Page {
+            items,
+            addresses,
+            next_token: next.unwrap_or_default(),
+            total: parts.iter().map(|part| part.size).sum(),
+            owner: parts[0].owner.take(),
+            encoded: OnceLock::new(),
+            stamp: parts[0].stamp,
+            renewed: previous.filter(|_| !renew).map_or_else(Instant::now, |page| page.renewed),
+        }))
+    }
+
+    async fn fetch_items<L: List>(
+        &self,
+        paging: &Paging<L>,
+        partitions: &[Partition],
+        parts: &[Part<L>],
+        mut missing: Vec<Address>,
+        items: &mut Items<L::Member>,
+    ) -> Result<()> {
+        let deep = parts.iter().any(|part| part.merged == Some(Keep::No));
+        let wanted = missing.len();
+        if let ([partition], Some(Keep::Yes), None, 0) =
+            (partitions, parts[0].merged, &paging.after, paging.skip)
+        {
+            // A first visit: the next few pages' records come in the same query.
+            let (skip, take) = (paging.size, FIRST_LOAD.saturating_sub(paging.size));
+            let ahead =
+                Stretch { paging, skip, take, with_records: false, previous: None, renew: false };
+            if take > 0
+                && let Some(part) = self.read_part(*partition, &ahead).await?
+            {
+                missing.extend(part.entries.into_iter().map(|Entry(_, id)| (*partition, id)));
+            }
+        }
+        let keep = if deep { Keep::No } else { Keep::Yes };
+        let stored = self.fetch(&L::Member::KEYS.family, &missing, keep).await?;
+        for address in missing.into_iter().take(wanted) {
+            let item = item(&address, &stored[&address])?;
+            items.insert(address, item);
+        }
+        Ok(())
+    }
+}
+
+/// The parts' entries in the order of the whole list.
+fn interleave<L: List>(partitions: &[Partition], parts: &mut [Part<L>]) -> Vec<(Entry, Partition)> {
+    let mut entries = Vec::new();
+    for (&partition, part) in partitions.iter().zip(&mut *parts) {
+        entries.extend(part.entries.drain(..).map(|entry| (entry, partition)));
+    }
+    entries.sort_by(|a, b| b.cmp(a));
+    // A merge takes several steps, and meets a member twice if it sinks between them.
+    if parts.iter().any(|part| part.merged.is_some()) {
+        let mut seen = HashSet::default();
+        entries.retain(|(Entry(_, id), _)| seen.insert(id.clone()));
+    }
+    entries
+}
+
+fn item<R: Record>((_, id): &Address, stored: &Stored) -> Result<Option<Arc<Item<R>>>> {
+    let item = |row| Arc::new(Item { row, encoded: OnceLock::new(), bytes: stored.len() });
+    Ok(stored.decode(id)?.map(item))
+}

@@ -1,0 +1,48 @@
+use plaudit_keys::{Keyed, Name, schema};
+use serde::Deserialize;
+
+use crate::{Record, Row, Table};
+
+/// The length of a list that no other record counts, such as a user's shelf.
+///
+/// A write must not wait for Postgres just to count, and must not take a missing count for zero.
+/// So Redis counts only the `drift` since the write that created its key, and Postgres keeps the
+/// length together with the drift that it includes. Either can be ahead, and their sum is exact.
+#[derive(Deserialize)]
+pub struct Size {
+    since: String,
+    drift: i64,
+}
+
+/// What Postgres had when the key was loaded.
+#[derive(Default, Deserialize)]
+pub struct Baseline {
+    size: i64,
+    flushed_since: String,
+    flushed_drift: i64,
+}
+
+impl Record for Size {
+    type Id = Name;
+    type Content = Baseline;
+    type Mark = ();
+
+    const KEYS: &'static Keyed<Name> = &schema::SIZE;
+}
+
+impl Row<Size> {
+    /// The length of the list.
+    pub fn size(&self) -> i64 {
+        let Self { state, content, .. } = self;
+        let included = if content.flushed_since == state.since { content.flushed_drift } else { 0 };
+        content.size + state.drift - included
+    }
+}
+
+pub(crate) const SIZES: Table = Table {
+    family: &schema::SIZE.family,
+    select: "SELECT list AS id, since, drift, size, since AS flushed_since, drift AS flushed_drift \
+             FROM list_sizes WHERE partition = $1",
+    content: &["size", "flushed_since", "flushed_drift"],
+    save: &[include_str!("save_sizes.sql")],
+};

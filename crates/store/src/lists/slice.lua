@@ -1,0 +1,61 @@
+-- Reads a stretch of a list, with the records that a page of it needs.
+--
+-- Op     { list, owner, after, skip, take, prefix, known, keep }; `prefix` is that of the members'
+--        records, if they are wanted, and `known` is { stamp, ids } for those that the caller has
+-- Reply  a `Slice`, or nil if nothing has been written since the known stamp
+local batch = require('batch')
+local cache = require('cache')
+local head = require('head')
+local ranking = require('ranking')
+
+local function with_records(op, slice, known)
+  local has = {}
+  for _, id in ipairs(known and known.ids or {}) do
+    has[id] = true
+  end
+  -- The record under `key`, unless the caller's copy is current.
+  local function read(key, is_known)
+    if op.keep then
+      cache.keep(key)
+    end
+    local version = is_known and tonumber(redis.call('HGET', key, 'version'))
+    if not version or version > known.stamp.sequence then
+      return cache.record(key)
+    end
+  end
+
+  slice.owner = read(op.owner, known)
+  -- The last entry only tells whether there is a next page.
+  for i = 1, op.prefix and math.min(#slice.entries, op.take - 1) or 0 do
+    local id = slice.entries[i][2]
+    local record = read(op.prefix .. id, has[id])
+    slice.records[#slice.records + 1] = record and { id, record }
+  end
+  return slice
+end
+
+return batch.each(function(op)
+  local known = op.known and op.known.stamp.epoch == head.epoch and op.known
+  if known and known.stamp.sequence == head.sequence and not op.keep then
+    return nil
+  end
+  if op.keep then
+    cache.keep(op.list)
+  end
+
+  local floor, holder = ranking.floor(op.list)
+  local first = holder and 1 or 0
+  local start = op.after and ranking.index_below(op.list, op.after) or first
+  local entries = ranking.entries(op.list, start + op.skip, op.take)
+  local slice = { stamp = head.stamp(), entries = entries, records = {} }
+
+  local reached = entries[op.take] or ranking.BOTTOM
+  if ranking.above(floor, reached) then
+    slice.shortfall = {
+      floor = floor,
+      sure = math.max(ranking.index_below(op.list, floor) - start, 0),
+      held = ranking.index_below(op.list, ranking.BOTTOM) - first,
+    }
+  end
+  return with_records(op, slice, known)
+end)

@@ -1,0 +1,169 @@
+//! Loads marks that Redis lacks.
+//!
+//! A miss loads the marks that were asked for and the next stretch of the set, so it costs the
+//! same whatever the set's size. A small set is complete after one miss, and a large one that stays
+//! in use soon stops missing too.
+
+use std::{collections::BTreeMap, slice};
+
+use foldhash::HashMap;
+use futures_util::future::try_join_all;
+use plaudit_keys::{Family, Partition, UserId};
+use serde::Serialize;
+use serde_bytes::ByteBuf;
+use serde_json::Value;
+
+use crate::{
+    Error, Result, Store,
+    batcher::{Batcher, Limits},
+    partition::Stamp,
+    postgres::{bounded, composed},
+    script::{Effect, Script, pack},
+    table::id_type,
+};
+
+const STRETCH: u16 = 256;
+/// A set with this many marks in Redis is loaded no further than users ask.
+const MAX_LOADED: usize = 50_000;
+
+/// Asks for some users' marks on one record.
+pub(crate) struct Question {
+    pub id: String,
+    pub users: Vec<UserId>,
+}
+
+type Lane = (Partition, &'static Family);
+pub(crate) type Loads = Batcher<Lane, Question, Vec<ByteBuf>>;
+
+pub(crate) fn loads() -> Loads {
+    // One batch at a time, and each looks in Redis first: so nothing is loaded twice.
+    Batcher::new(Limits { in_flight: 1, capacity: 256, weigh: |question| question.users.len() })
+}
+
+static FILL: Script<bool> = Script::new(Effect::Fill, include_str!("fill.lua"));
+
+#[derive(Serialize)]
+struct Fill {
+    stamp: Stamp,
+    key: String,
+    marks: Vec<(String, Value)>,
+    stretch: Option<Stretch>,
+}
+
+#[derive(Serialize)]
+struct Stretch {
+    after: String,
+    upto: Option<String>,
+}
+
+/// What is to be loaded into one set.
+struct Gap<'a> {
+    id: &'a str,
+    users: Vec<&'a str>,
+    fill: Fill,
+}
+
+impl Store {
+    /// Answers with a packed mark for each user.
+    pub(crate) async fn load_marks(
+        &self,
+        partition: Partition,
+        family: &'static Family,
+        question: Question,
+    ) -> Result<Vec<ByteBuf>> {
+        self.mark_loads.submit(&(partition, family), question, self, load).await
+    }
+}
+
+async fn load(store: Store, lane: Lane, questions: Vec<Question>) -> Result<Vec<Vec<ByteBuf>>> {
+    let (partition, family) = lane;
+    let mut asked = BTreeMap::<&String, Vec<UserId>>::new();
+    for question in &questions {
+        asked.entry(&question.id).or_default().extend_from_slice(&question.users);
+    }
+    let peeks = asked
+        .iter()
+        .map(|(id, users)| store.peek_marks(partition, family, slice::from_ref(*id), users, false));
+    let peeked = try_join_all(peeks).await?;
+
+    let mut answers = HashMap::<(&str, &str), ByteBuf>::default();
+    let mut gaps = Vec::new();
+    for ((id, users), (stamp, sets)) in asked.iter().zip(peeked) {
+        for set in sets {
+            let unknown = set.unknown(users.len());
+            answers.extend(
+                set.known.into_iter().map(|(at, mark)| ((&***id, users[at].as_str()), mark)),
+            );
+            if let Some(partial) = set.partial.filter(|_| !unknown.is_empty()) {
+                let stretch = Stretch { after: partial.loaded_upto, upto: None };
+                let stretch = (partial.len < MAX_LOADED).then_some(stretch);
+                let fill =
+                    Fill { stamp, key: family.key(partition, id), marks: Vec::new(), stretch };
+                gaps.push(Gap {
+                    id,
+                    users: unknown.iter().map(|&at| users[at].as_str()).collect(),
+                    fill,
+                });
+            }
+        }
+    }
+
+    if !gaps.is_empty() {
+        select(&store, lane, &mut gaps).await?;
+        // A mark that Redis lacked had no unflushed change, so Postgres's answer is fresh for these
+        // callers even if it comes too late to be installed.
+        for gap in &gaps {
+            for (user, mark) in &gap.fill.marks {
+                if let Some(user) =
+                    gap.users.iter().find(|asked| *asked == user).filter(|_| !mark.is_null())
+                {
+                    answers.insert((gap.id, user), Vec::from(pack(mark)?).into());
+                }
+            }
+        }
+        let fill = async |gap: &Gap<'_>| store.run(&FILL, partition, pack(&gap.fill)?).await;
+        match try_join_all(gaps.iter().map(fill)).await {
+            Ok(_) | Err(Error::Full) => {}
+            Err(error) => return Err(error),
+        }
+    }
+
+    let answer = |question: &Question| {
+        let mark = |user: &UserId| answers.get(&(&question.id, user.as_str())).cloned();
+        question.users.iter().map(|user| mark(user).unwrap_or_default()).collect()
+    };
+    Ok(questions.iter().map(answer).collect())
+}
+
+/// Puts Postgres's marks into each gap's fill.
+async fn select(store: &Store, (partition, family): Lane, gaps: &mut [Gap<'_>]) -> Result<()> {
+    let (marks, id_type) = (store.table(family)?.select, id_type(family));
+    let sql = format!(
+        "SELECT gap.n, asked.user_id, to_json(found.value), NULL::bigint \
+         FROM json_to_recordset($2::json) gap (n int, id text, users text[]) \
+         CROSS JOIN unnest(gap.users) asked (user_id) \
+         LEFT JOIN LATERAL (SELECT value FROM ({marks}) marks \
+           WHERE id = gap.id::{id_type} AND user_id = asked.user_id LIMIT 1) found ON true \
+         UNION ALL \
+         SELECT gap.n, found.user_id, to_json(found.value), found.place \
+         FROM json_to_recordset($2::json) gap (n int, id text, after text) \
+         CROSS JOIN LATERAL (SELECT *, row_number() OVER (ORDER BY user_id) AS place FROM ({marks}) marks \
+           WHERE id = gap.id::{id_type} AND user_id > gap.after ORDER BY user_id LIMIT {STRETCH}) found"
+    );
+    let asked = gaps.iter().enumerate().map(|(n, gap)| {
+        let after = gap.fill.stretch.as_ref().map(|stretch| &stretch.after);
+        serde_json::json!({ "n": n, "id": gap.id, "users": gap.users, "after": after })
+    });
+    let asked = asked.collect::<Value>().to_string();
+    let query = sqlx::query_as(composed(sql)).bind(partition.number()).bind(asked);
+    let rows: Vec<(i32, String, Option<Value>, Option<i64>)> =
+        bounded(query.fetch_all(&store.postgres.loads)).await?;
+    for (n, user, mark, place) in rows {
+        let fill = &mut gaps[n.unsigned_abs() as usize].fill;
+        if let Some(stretch) = fill.stretch.as_mut().filter(|_| place == Some(STRETCH.into())) {
+            stretch.upto = Some(user.clone());
+        }
+        fill.marks.push((user, mark.unwrap_or_default()));
+    }
+    Ok(())
+}

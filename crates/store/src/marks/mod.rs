@@ -1,0 +1,141 @@
+//! Marks: what each user has on a record, such as a vote, a like or a rating. `write/marks.lua`
+//! describes a set of them.
+
+mod load;
+
+use std::marker::PhantomData;
+
+use foldhash::HashMap;
+use futures_util::future::try_join_all;
+use plaudit_keys::{Family, Partition, UserId};
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+pub(crate) use load::{Loads, Question, loads};
+
+use crate::{
+    Record, Result, Store,
+    partition::Stamp,
+    records::{Address, by_partition, unpack},
+    script::{Effect, Script, pack},
+};
+
+/// What Redis knows of some users' marks on one record.
+#[derive(Deserialize)]
+struct Set {
+    /// Packed marks, by the user's index. The others have none, or are unknown if it is partial.
+    known: Vec<(usize, ByteBuf)>,
+    #[serde(default)]
+    partial: Option<Partial>,
+}
+
+#[derive(Deserialize)]
+struct Partial {
+    /// Every mark up to this user's is in Redis.
+    loaded_upto: String,
+    len: usize,
+}
+
+impl Set {
+    /// The indexes of those among `users` whose marks only Postgres knows.
+    fn unknown(&self, users: usize) -> Vec<usize> {
+        let users = if self.partial.is_some() { users } else { 0 };
+        (0..users).filter(|user| self.known.iter().all(|(known, _)| known != user)).collect()
+    }
+}
+
+static READ: Script<(Stamp, Vec<Set>)> = Script::new(Effect::Upkeep, include_str!("read.lua"));
+
+#[derive(Serialize)]
+struct Read<'a> {
+    prefix: String,
+    ids: &'a [String],
+    users: &'a [UserId],
+    keep: bool,
+}
+
+impl Store {
+    async fn peek_marks(
+        &self,
+        partition: Partition,
+        family: &Family,
+        ids: &[String],
+        users: &[UserId],
+        keep: bool,
+    ) -> Result<(Stamp, Vec<Set>)> {
+        let op = pack(&Read { prefix: family.prefix(partition), ids, users, keep })?;
+        self.run(&READ, partition, op).await
+    }
+}
+
+/// One read of the marks that some users have on records of one kind.
+pub(crate) struct Marks<'a, R> {
+    store: &'a Store,
+    users: Vec<UserId>,
+    sets: HashMap<Address, Set>,
+    /// Whether reading renews the sets' TTL.
+    pub keep: bool,
+    record: PhantomData<R>,
+}
+
+impl<'a, R: Record> Marks<'a, R> {
+    pub fn new(store: &'a Store, users: Vec<UserId>) -> Self {
+        Self { store, users, sets: HashMap::default(), keep: true, record: PhantomData }
+    }
+
+    fn family(&self) -> Option<&'static Family> {
+        R::MARKS.filter(|_| !self.users.is_empty()).map(|keys| &keys.family)
+    }
+
+    /// Asks Redis about records that may be needed. It can go in the same round trip as they do.
+    pub async fn peek(&mut self, addresses: &[Address]) -> Result<()> {
+        self.peek_each(addresses.iter().collect()).await
+    }
+
+    async fn peek_each(&mut self, mut addresses: Vec<&Address>) -> Result<()> {
+        let Some(family) = self.family() else { return Ok(()) };
+        addresses.retain(|address| !self.sets.contains_key(*address));
+        let (store, users, keep) = (self.store, &self.users, self.keep);
+        let peeks = by_partition(addresses).into_iter().map(|(partition, ids)| async move {
+            let (_, sets) = store.peek_marks(partition, family, &ids, users, keep).await?;
+            Result::<_>::Ok(ids.into_iter().map(move |id| (partition, id)).zip(sets))
+        });
+        let sets = try_join_all(peeks).await?;
+        self.sets.extend(sets.into_iter().flatten());
+        Ok(())
+    }
+
+    /// Finds out every user's mark on these records, from Postgres if need be.
+    pub async fn resolve(&mut self, addresses: Vec<&Address>) -> Result<()> {
+        let Some(family) = self.family() else { return Ok(()) };
+        self.peek_each(addresses.clone()).await?;
+        let (store, users) = (self.store, &self.users);
+        let mut loads = Vec::new();
+        for address in addresses {
+            let unknown = self.sets[address].unknown(users.len());
+            if !unknown.is_empty() {
+                let users = unknown.iter().map(|&user| users[user].clone()).collect();
+                let question = Question { id: address.1.clone(), users };
+                loads.push(async move {
+                    let marks = store.load_marks(address.0, family, question).await?;
+                    Result::<_>::Ok((address, unknown.into_iter().zip(marks)))
+                });
+            }
+        }
+        for (address, marks) in try_join_all(loads).await? {
+            if let Some(set) = self.sets.get_mut(address) {
+                set.known.extend(marks);
+            }
+        }
+        Ok(())
+    }
+
+    /// The marks on one record, each with its user's index.
+    pub fn on(&self, address: &Address) -> Result<Vec<(usize, R::Mark)>> {
+        let mut marks = Vec::new();
+        for (user, packed) in self.sets.get(address).iter().flat_map(|set| &set.known) {
+            marks.extend(unpack(Some(packed))?.map(|mark| (*user, mark)));
+        }
+        Ok(marks)
+    }
+}

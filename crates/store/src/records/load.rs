@@ -1,0 +1,140 @@
+//! Loads records that Redis lacks, with one query for all who wait.
+
+use foldhash::HashMap;
+use futures_util::future::try_join_all;
+use plaudit_keys::{Family, Partition};
+use serde::Serialize;
+use serde_bytes::ByteBuf;
+use serde_json::{Map, Value};
+use sqlx::types::Json;
+
+use super::Stored;
+use crate::{
+    Error, Result, Store, Table,
+    batcher::{Batcher, Limits},
+    partition::Stamp,
+    postgres::{bounded, composed},
+    script::{Effect, Script, pack},
+    table::id_type,
+};
+
+/// Whether loaded records are also installed in Redis.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Keep {
+    Yes,
+    No,
+}
+
+type Lane = (Partition, &'static Family, Keep);
+type Loaded = Vec<(String, Stored)>;
+pub(crate) type Loads = Batcher<Lane, Vec<String>, Loaded>;
+
+pub(crate) fn loads() -> Loads {
+    // One batch at a time, and each looks in Redis first: so nothing is loaded twice.
+    Batcher::new(Limits { in_flight: 1, capacity: 500, weigh: Vec::len })
+}
+
+static FILL: Script<bool> = Script::new(Effect::Fill, include_str!("fill.lua"));
+
+type Fields = Map<String, Value>;
+
+#[derive(Serialize)]
+struct Fill {
+    stamp: Stamp,
+    key: String,
+    state: Option<Fields>,
+    content: Option<Fields>,
+}
+
+impl Store {
+    pub(crate) async fn load_records(
+        &self,
+        partition: Partition,
+        family: &'static Family,
+        ids: Vec<String>,
+        keep: Keep,
+    ) -> Result<Loaded> {
+        self.record_loads.submit(&(partition, family, keep), ids, self, load).await
+    }
+}
+
+async fn load(store: Store, lane: Lane, calls: Vec<Vec<String>>) -> Result<Vec<Loaded>> {
+    let mut ids = calls.concat();
+    ids.sort_unstable();
+    ids.dedup();
+    let found = loop {
+        if let Some(found) = attempt(&store, lane, &ids).await? {
+            break found;
+        }
+    };
+    let answer = |id: String| {
+        let stored = found[&id].clone();
+        (id, stored)
+    };
+    Ok(calls.into_iter().map(|ids| ids.into_iter().map(answer).collect()).collect())
+}
+
+/// `None` if a flush released keys meanwhile, so that the rows may be out of date.
+async fn attempt(
+    store: &Store,
+    (partition, family, keep): Lane,
+    ids: &[String],
+) -> Result<Option<HashMap<String, Stored>>> {
+    let (stamp, found) = store.peek(partition, family, ids).await?;
+    let mut found: HashMap<_, _> = ids.iter().cloned().zip(found).collect();
+    let missing: Vec<&str> =
+        ids.iter().filter(|id| !found[*id].is_loaded()).map(|id| &**id).collect();
+    if missing.is_empty() {
+        return Ok(Some(found));
+    }
+
+    let table = store.table(family)?;
+    let mut rows = select(store, partition, table, &missing).await?;
+    let mut fills = Vec::new();
+    for (id, stored) in found.iter_mut().filter(|(_, stored)| !stored.is_loaded()) {
+        let (state, content) = rows.remove(id).map(|row| split(table, row)).unzip();
+        let content = content.filter(|content| !content.is_empty());
+        // Only a `Size` can have a state before it is loaded, and that state is the newer.
+        stored.state.get_or_insert(packed(state.as_ref())?);
+        stored.content = Some(packed(content.as_ref())?);
+        fills.push(Fill { stamp, key: family.key(partition, id), state, content });
+    }
+
+    if keep == Keep::Yes {
+        let fill = async |fill: &Fill| store.run(&FILL, partition, pack(fill)?).await;
+        match try_join_all(fills.iter().map(fill)).await {
+            Ok(held) => return Ok(held.iter().all(|&held| held).then_some(found)),
+            // Reads go on when memory is full. They are only not kept.
+            Err(Error::Full) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(store.stamp(partition).await?.still_at(stamp).then_some(found))
+}
+
+async fn select(
+    store: &Store,
+    partition: Partition,
+    table: &Table,
+    ids: &[&str],
+) -> Result<HashMap<String, Fields>> {
+    let sql = format!(
+        "SELECT asked.id, to_json(found) FROM unnest($2::text[]) asked (id) \
+         JOIN ({}) found ON found.id = asked.id::{}",
+        table.select,
+        id_type(table.family),
+    );
+    let query = sqlx::query_as(composed(sql)).bind(partition.number()).bind(ids);
+    let rows: Vec<(String, Json<Fields>)> = bounded(query.fetch_all(&store.postgres.loads)).await?;
+    Ok(rows.into_iter().map(|(id, Json(row))| (id, row)).collect())
+}
+
+/// Parts a row into state and content.
+fn split(table: &Table, mut row: Fields) -> (Fields, Fields) {
+    row.remove("id");
+    row.into_iter().partition(|(field, _)| !table.content.contains(&field.as_str()))
+}
+
+fn packed(part: Option<&Fields>) -> Result<ByteBuf> {
+    Ok(part.map(pack).transpose()?.map(Vec::from).unwrap_or_default().into())
+}

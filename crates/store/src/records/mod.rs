@@ -1,0 +1,184 @@
+//! Records: articles, groups, games and comments, read by ID.
+
+mod load;
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use futures_util::future::{try_join, try_join_all};
+use plaudit_keys::{Family, Id, Keyed, Partition, UserId, schema};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_bytes::ByteBuf;
+
+pub(crate) use load::{Keep, Loads, loads};
+
+use crate::{
+    Result, Store,
+    marks::Marks,
+    partition::Stamp,
+    script::{Effect, Script, pack},
+};
+
+/// The state of a kind of record: the part that scripts read and change.
+pub trait Record: DeserializeOwned + Send + Sync + 'static {
+    /// Its ID.
+    type Id: Id + DeserializeOwned + Send + Sync;
+    /// The part that scripts only carry.
+    type Content: DeserializeOwned + Default + Send + Sync;
+    /// What a user can have on it, such as a vote.
+    type Mark: DeserializeOwned + Send + Sync;
+
+    /// Its keys.
+    const KEYS: &'static Keyed<Self::Id>;
+    /// The keys of its marks, if it takes any.
+    const MARKS: Option<&'static Keyed<Self::Id>> = None;
+
+    /// Whether readers may see it.
+    fn is_live(&self) -> bool {
+        true
+    }
+
+    /// `false` if its own counts show that nobody has a mark on it.
+    fn may_have_marks(&self) -> bool {
+        true
+    }
+}
+
+/// A whole record.
+#[derive(Deserialize)]
+#[serde(bound = "")]
+pub struct Row<R: Record> {
+    /// Its ID.
+    pub id: R::Id,
+    /// Its state.
+    pub state: R,
+    /// Its content.
+    pub content: R::Content,
+    /// The mark of the user that it was read for.
+    pub mark: Option<R::Mark>,
+}
+
+/// As much of a record as Redis has, still packed.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Stored {
+    state: Option<ByteBuf>,
+    content: Option<ByteBuf>,
+}
+
+impl Stored {
+    pub fn is_loaded(&self) -> bool {
+        self.content.is_some()
+    }
+
+    pub fn len(&self) -> usize {
+        [&self.state, &self.content].into_iter().flatten().map(|part| part.len()).sum()
+    }
+
+    /// `None` if the record does not exist or is not live.
+    pub fn decode<R: Record>(&self, id: &str) -> Result<Option<Row<R>>> {
+        let Some(state) = unpack::<R>(self.state.as_ref())?.filter(R::is_live) else {
+            return Ok(None);
+        };
+        let id = serde_json::from_value(id.into())?;
+        let content = unpack(self.content.as_ref())?.unwrap_or_default();
+        Ok(Some(Row { id, state, content, mark: None }))
+    }
+}
+
+/// Unpacks a state, a content or a mark. The empty string stands for none.
+pub(crate) fn unpack<T: DeserializeOwned>(packed: Option<&ByteBuf>) -> Result<Option<T>> {
+    let packed = packed.filter(|packed| !packed.is_empty());
+    Ok(packed.map(|packed| rmp_serde::from_slice(packed)).transpose()?)
+}
+
+/// A record's place: its partition and the spelling of its ID.
+pub(crate) type Address = (Partition, String);
+
+static READ: Script<(Stamp, Vec<Stored>)> = Script::new(Effect::Upkeep, include_str!("read.lua"));
+
+#[derive(Serialize)]
+struct Read<'a> {
+    prefix: String,
+    ids: &'a [String],
+}
+
+impl Store {
+    /// Reads a live record, with the mark of `viewer`.
+    pub async fn get<R: Record>(
+        &self,
+        partition: Partition,
+        id: &R::Id,
+        viewer: Option<&UserId>,
+    ) -> Result<Option<Row<R>>> {
+        Ok(self.get_many(&[(partition, id)], viewer).await?.pop())
+    }
+
+    /// Reads those of the records that are live, in order, with the marks of `viewer`.
+    pub async fn get_many<R: Record>(
+        &self,
+        ids: &[(Partition, &R::Id)],
+        viewer: Option<&UserId>,
+    ) -> Result<Vec<Row<R>>> {
+        let addresses: Vec<Address> =
+            ids.iter().map(|(partition, id)| (*partition, id.spell().into_owned())).collect();
+        let mut marks = Marks::<R>::new(self, viewer.cloned().into_iter().collect());
+        let records = self.fetch(&R::KEYS.family, &addresses, Keep::Yes);
+        let (stored, ()) = try_join(records, marks.peek(&addresses)).await?;
+
+        let mut rows = Vec::with_capacity(addresses.len());
+        for address in &addresses {
+            rows.extend(stored[address].decode::<R>(&address.1)?.map(|row| (address, row)));
+        }
+        let marked = rows.iter().filter(|(_, row)| row.state.may_have_marks());
+        marks.resolve(marked.map(|&(address, _)| address).collect()).await?;
+        rows.into_iter()
+            .map(|(address, row)| Ok(Row { mark: marks.on(address)?.pop().map(|it| it.1), ..row }))
+            .collect()
+    }
+
+    /// Reads records from Redis, and from Postgres those that Redis lacks.
+    pub(crate) async fn fetch(
+        &self,
+        family: &'static Family,
+        addresses: &[Address],
+        keep: Keep,
+    ) -> Result<HashMap<Address, Stored>> {
+        let fetches = by_partition(addresses).into_iter().map(|(partition, ids)| async move {
+            let (_, found) = self.peek(partition, family, &ids).await?;
+            let (mut found, missing): (Vec<_>, Vec<_>) =
+                ids.into_iter().zip(found).partition(|(_, stored)| stored.is_loaded());
+            if !missing.is_empty() {
+                let missing = missing.into_iter().map(|(id, _)| id).collect();
+                found.extend(self.load_records(partition, family, missing, keep).await?);
+            }
+            Result::<_>::Ok(found.into_iter().map(move |(id, stored)| ((partition, id), stored)))
+        });
+        Ok(try_join_all(fetches).await?.into_iter().flatten().collect())
+    }
+
+    /// Reads records from Redis alone.
+    async fn peek(
+        &self,
+        partition: Partition,
+        family: &Family,
+        ids: &[String],
+    ) -> Result<(Stamp, Vec<Stored>)> {
+        self.run(&READ, partition, pack(&Read { prefix: family.prefix(partition), ids })?).await
+    }
+
+    /// Where the partition stands now.
+    pub(crate) async fn stamp(&self, partition: Partition) -> Result<Stamp> {
+        Ok(self.peek(partition, &schema::HEAD.family, &[]).await?.0)
+    }
+}
+
+pub(crate) fn by_partition<'a>(
+    addresses: impl IntoIterator<Item = &'a Address>,
+) -> BTreeMap<Partition, Vec<String>> {
+    let mut ids = BTreeMap::<_, Vec<_>>::new();
+    for (partition, id) in addresses {
+        ids.entry(*partition).or_default().push(id.clone());
+    }
+    ids
+}

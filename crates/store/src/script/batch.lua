@@ -1,0 +1,49 @@
+-- How every script is called.
+--
+-- KEYS    the partition's prefix, then the prefix of each family that the script names
+-- ARGV    the server's history, the cache TTL in ms, 1 if the caller will wait for a replica,
+--         then one MessagePack value for each operation
+-- Result  one MessagePack value for each operation, or the error UNOPENED
+local head = require('head')
+
+local batch = { server = ARGV[1], cache_ttl = ARGV[2], replicated = ARGV[3] == '1' }
+
+-- Answers each operation with `handle(op)`, whether or not the partition is open.
+function batch.unguarded(handle)
+  local replies = {}
+  for i = 4, #ARGV do
+    replies[i - 3] = cmsgpack.pack(handle(cmsgpack.unpack(ARGV[i])))
+  end
+  return replies
+end
+
+-- Answers each operation with `handle(op)`, then calls `finish` if there is one. Nothing runs
+-- until the partition has taken an epoch on this server.
+function batch.each(handle, finish)
+  if head.server ~= batch.server then
+    return redis.error_reply('UNOPENED the partition has no epoch on this server')
+  end
+  local replies = batch.unguarded(handle)
+  if finish then
+    finish()
+  end
+  return replies
+end
+
+-- Calls `command` on `key` with any number of arguments, in pieces that `unpack` can take and that
+-- keep pairs together. Returns the pieces' replies as one list, if they are lists.
+function batch.spread(command, key, args)
+  if #args <= 1000 then
+    return redis.call(command, key, unpack(args))
+  end
+  local replies = {}
+  for from = 1, #args, 1000 do
+    local piece = redis.call(command, key, unpack(args, from, math.min(from + 999, #args)))
+    for _, reply in ipairs(type(piece) == 'table' and piece or {}) do
+      replies[#replies + 1] = reply
+    end
+  end
+  return replies
+end
+
+return batch

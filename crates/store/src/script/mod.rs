@@ -1,0 +1,99 @@
+//! Lua scripts: how they are put together, and how calls to them are batched.
+
+mod program;
+
+use std::{marker::PhantomData, sync::OnceLock};
+
+use bytes::Bytes;
+use plaudit_keys::Partition;
+use serde::{Serialize, de::DeserializeOwned};
+
+pub use program::Module;
+pub(crate) use program::{Effect, Program};
+
+use crate::{
+    Error, Result, Store,
+    batcher::{Batcher, Limits},
+};
+
+/// A script that answers each operation with a `Reply`.
+pub(crate) struct Script<Reply> {
+    effect: Effect,
+    source: &'static str,
+    libraries: &'static [&'static [Module]],
+    program: OnceLock<Program>,
+    reply: PhantomData<fn() -> Reply>,
+}
+
+impl<Reply> Script<Reply> {
+    pub const fn new(effect: Effect, source: &'static str) -> Self {
+        Self::with_libraries(effect, source, &[])
+    }
+
+    pub const fn with_libraries(
+        effect: Effect,
+        source: &'static str,
+        libraries: &'static [&'static [Module]],
+    ) -> Self {
+        Self { effect, source, libraries, program: OnceLock::new(), reply: PhantomData }
+    }
+
+    fn program(&self) -> &Program {
+        self.program.get_or_init(|| Program::assemble(self.effect, self.source, self.libraries))
+    }
+}
+
+/// Batches the operations of each script in each partition.
+pub(crate) struct Runner(Batcher<(Partition, &'static Program), Bytes, Vec<u8>>);
+
+impl Default for Runner {
+    fn default() -> Self {
+        // With two batches out, Redis works on one while the other's replies are sent. The weights
+        // allow 64 small operations or 64 KiB of large ones, which keeps a script short.
+        Self(Batcher::new(Limits {
+            in_flight: 2,
+            capacity: 65_536,
+            weigh: |op| op.len().max(1_024),
+        }))
+    }
+}
+
+/// Encodes one operation, or a record's state or content, as scripts unpack it.
+pub(crate) fn pack(value: &impl Serialize) -> Result<Bytes> {
+    let mut packed = Vec::with_capacity(128);
+    rmp_serde::encode::write_named(&mut packed, value)?;
+    Ok(packed.into())
+}
+
+impl Store {
+    /// Runs one operation, opening the partition first if need be.
+    pub(crate) async fn run<Reply: DeserializeOwned>(
+        &self,
+        script: &'static Script<Reply>,
+        partition: Partition,
+        op: Bytes,
+    ) -> Result<Reply> {
+        for _ in 0..3 {
+            match self.run_opened(script, partition, op.clone()).await {
+                Err(Error::Unopened) => self.open(partition).await?,
+                reply => return reply,
+            }
+        }
+        self.run_opened(script, partition, op).await
+    }
+
+    /// Runs one operation, or fails with [`Error::Unopened`].
+    pub(crate) async fn run_opened<Reply: DeserializeOwned>(
+        &self,
+        script: &'static Script<Reply>,
+        partition: Partition,
+        op: Bytes,
+    ) -> Result<Reply> {
+        let lane = (partition, script.program());
+        let eval = |store: Self, (partition, program), ops: Vec<Bytes>| async move {
+            store.link(partition).eval(program, &ops).await
+        };
+        let reply = self.runner.0.submit(&lane, op, self, eval).await?;
+        Ok(rmp_serde::from_slice(&reply)?)
+    }
+}

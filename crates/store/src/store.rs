@@ -1,0 +1,121 @@
+use std::{num::NonZeroU8, ops::Deref, sync::Arc, time::Duration};
+
+use foldhash::HashMap;
+use futures_util::{TryStreamExt, stream};
+use plaudit_keys::{Family, GameId, GamePartitions, Partition};
+
+use crate::{
+    Error, Result, Table,
+    batcher::{Batcher, Limits},
+    lists, marks,
+    postgres::{Installation, Postgres},
+    records,
+    redis::{Link, Topology},
+    script::Runner,
+};
+
+/// Where the stores are, and how they are used.
+#[derive(Clone)]
+pub struct Config {
+    /// One Redis, Sentinel or a cluster.
+    pub redis_url: String,
+    /// The operator vouches that Redis is replicated, so it needs no append-only file.
+    pub redis_managed: bool,
+    /// The Postgres database.
+    pub database_url: String,
+    /// How long flushed, unused data stays in Redis.
+    pub cache_ttl: Duration,
+    /// `None` for what the installation has, or a new one's default.
+    pub game_partitions: Option<NonZeroU8>,
+}
+
+/// A handle on Redis and Postgres. Clones share their connections and batches.
+#[derive(Clone)]
+pub struct Store(Arc<Shared>);
+
+#[doc(hidden)]
+pub struct Shared {
+    pub(crate) cache_ttl: Duration,
+    pub(crate) installation: Installation,
+    pub(crate) postgres: Postgres,
+    pub(crate) tables: Vec<&'static Table>,
+    pub(crate) runner: Runner,
+    pub(crate) openings: Batcher<Partition, (), ()>,
+    pub(crate) leases: Batcher<Partition, (), ()>,
+    pub(crate) record_loads: records::Loads,
+    pub(crate) mark_loads: marks::Loads,
+    links: HashMap<Partition, Link>,
+}
+
+impl Store {
+    /// Connects, migrates Postgres, checks Redis and opens every partition. A flush writes
+    /// `tables` in the order given.
+    pub async fn connect(config: &Config, tables: &[&'static [Table]]) -> Result<Self> {
+        let topology = Arc::new(Topology::parse(&config.redis_url)?);
+        let link = |partition| Link::new(topology.clone(), partition, config);
+        // A wrong Redis is refused before it can fix a new database's number of partitions.
+        link(Partition::Articles).memory_percent().await?;
+        let default_partitions = if topology.is_cluster() { 16 } else { 1 };
+        let (postgres, installation) = Postgres::connect(config, default_partitions).await?;
+        let store = Self(Arc::new(Shared {
+            cache_ttl: config.cache_ttl,
+            links: partitions(installation.game_partitions).map(|it| (it, link(it))).collect(),
+            installation,
+            postgres,
+            tables: tables.iter().copied().flatten().chain([&lists::SIZES]).collect(),
+            runner: Runner::default(),
+            openings: Batcher::new(Limits::serial(usize::MAX)),
+            leases: Batcher::new(Limits::serial(usize::MAX)),
+            record_loads: records::loads(),
+            mark_loads: marks::loads(),
+        }));
+        store.check().await?;
+        Ok(store)
+    }
+
+    /// Succeeds if every partition is being served.
+    pub async fn check(&self) -> Result<()> {
+        let check = |partition| async move { self.stamp(partition).await.map(drop) };
+        stream::iter(self.partitions().map(Ok)).try_for_each_concurrent(4, check).await
+    }
+
+    /// Every partition.
+    pub fn partitions(&self) -> impl Iterator<Item = Partition> + use<> {
+        partitions(self.game_partitions())
+    }
+
+    /// How the games are spread.
+    pub fn game_partitions(&self) -> GamePartitions {
+        self.installation.game_partitions
+    }
+
+    /// Where a game lives.
+    pub fn partition_of(&self, game: &GameId) -> Partition {
+        self.game_partitions().of(game)
+    }
+
+    pub(crate) fn link(&self, partition: Partition) -> &Link {
+        &self.links[&partition]
+    }
+
+    pub(crate) fn table(&self, family: &Family) -> Result<&'static Table> {
+        self.table_named(family.name)
+    }
+
+    pub(crate) fn table_named(&self, family: &str) -> Result<&'static Table> {
+        let table = self.tables.iter().copied().find(|table| table.family.name == family);
+        table.ok_or_else(|| Error::bug(format!("this release has no table for `{family}`")))
+    }
+}
+
+fn partitions(games: GamePartitions) -> impl Iterator<Item = Partition> {
+    std::iter::once(Partition::Articles).chain(games.iter())
+}
+
+impl Deref for Store {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}

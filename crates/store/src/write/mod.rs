@@ -1,0 +1,88 @@
+//! Writes: one script checks, changes the data and appends to the journal, or does nothing.
+
+use plaudit_keys::{Partition, UserId};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::{
+    Error, Module, Record, Result, Row, Store,
+    marks::Question,
+    records::Keep,
+    script::{Effect, Script, pack},
+};
+
+/// A script misses once for each thing that it needs, and again for each that a flush and an
+/// expiry take away before it is back.
+const MAX_MISSES: usize = 32;
+
+/// A script that changes data, and answers with a `Reply` or a `Refusal`. See `write.lua`.
+pub struct WriteScript<Reply, Refusal>(Script<Outcome<Reply, Refusal>>);
+
+impl<Reply, Refusal> WriteScript<Reply, Refusal> {
+    /// A script that may `require` the store's modules and those in `libraries`.
+    pub const fn new(source: &'static str, libraries: &'static [&'static [Module]]) -> Self {
+        Self(Script::with_libraries(Effect::Write, source, libraries))
+    }
+}
+
+/// The reply of a script that creates a record and takes a request ID.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case", bound = "")]
+pub enum Created<R: Record> {
+    /// This call created it.
+    New(Row<R>),
+    /// An earlier call with the same request ID did.
+    Repeated(R::Id),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Outcome<Reply, Refusal> {
+    Done(Reply),
+    Refused(Refusal),
+    Missing(Miss),
+}
+
+/// What a script needs and Redis lacks.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Miss {
+    Records { family: String, ids: Vec<String> },
+    Mark { family: String, id: String, user: UserId },
+    Ids,
+}
+
+impl Store {
+    /// Runs a write, loading what it needs. It is durable once this returns.
+    pub async fn write<Reply: DeserializeOwned, Refusal: DeserializeOwned>(
+        &self,
+        script: &'static WriteScript<Reply, Refusal>,
+        partition: Partition,
+        op: &impl Serialize,
+    ) -> Result<Result<Reply, Refusal>> {
+        let op = pack(op)?;
+        for _ in 0..MAX_MISSES {
+            match self.run(&script.0, partition, op.clone()).await? {
+                Outcome::Done(reply) => return Ok(Ok(reply)),
+                Outcome::Refused(refusal) => return Ok(Err(refusal)),
+                // Boxed, so that the common case carries no room for the rare one.
+                Outcome::Missing(miss) => Box::pin(self.supply(partition, miss)).await?,
+            }
+        }
+        Err(Error::unavailable("Redis keeps dropping the data that a write needs"))
+    }
+
+    async fn supply(&self, partition: Partition, miss: Miss) -> Result<()> {
+        match miss {
+            Miss::Records { family, ids } => {
+                let family = self.table_named(&family)?.family;
+                self.load_records(partition, family, ids, Keep::Yes).await.map(drop)
+            }
+            Miss::Mark { family, id, user } => {
+                let family = self.table_named(&family)?.family;
+                let question = Question { id, users: vec![user] };
+                self.load_marks(partition, family, question).await.map(drop)
+            }
+            Miss::Ids => self.renew_lease(partition).await,
+        }
+    }
+}
