@@ -23,6 +23,9 @@ const HEALTH_INTERVAL: Duration = Duration::from_secs(2);
 /// How long calls in progress get to finish at a stop.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_STREAMS_PER_CONNECTION: u32 = 8_192;
+/// `h2` charges 256 bytes for each unread small frame against half of this window, and takes a
+/// connection that overdraws it for an attack. This lets every stream have its request waiting.
+const CONNECTION_WINDOW: u32 = 512 * MAX_STREAMS_PER_CONNECTION;
 
 /// The gRPC services of one server.
 #[derive(Default)]
@@ -78,6 +81,7 @@ pub async fn serve(
     };
     let running = Server::builder()
         .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION)
+        .initial_connection_window_size(CONNECTION_WINDOW)
         .http2_keepalive_interval(Some(Duration::from_mins(1)))
         .serve_with_incoming_shutdown(
             stack,

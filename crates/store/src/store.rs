@@ -69,7 +69,10 @@ impl Store {
             record_loads: records::loads(),
             mark_loads: marks::loads(),
         }));
-        store.check().await?;
+        // Even a partition that is being served must belong to this database, in its epoch.
+        for partition in store.partitions() {
+            store.open(partition).await?;
+        }
         Ok(store)
     }
 

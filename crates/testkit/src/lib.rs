@@ -1,1 +1,33 @@
-//! x
+//! Real Redis, Postgres and services for tests and benchmarks. Each [`Site`] has its own, on free
+//! loopback ports, and leaves nothing running. Helpers panic where a test should fail.
+
+mod client;
+mod node;
+mod ports;
+mod postgres;
+mod proxy;
+mod redis;
+pub mod requests;
+mod rpc;
+mod site;
+
+use std::time::{Duration, Instant};
+
+pub use client::{Client, Refused};
+pub use nix::sys::signal::Signal;
+pub use node::Node;
+pub use ports::reserve_port;
+pub use postgres::Database;
+pub use proxy::{Proxy, Trap};
+pub use redis::{Deployment, Topology};
+pub use rpc::{ListRpc, Rpc};
+pub use site::{Aging, Options, Replica, SECRET, Site, Stores, at_every_age};
+
+/// Waits until `condition` holds, and panics with `what` if a minute is not enough.
+pub async fn eventually(what: &str, mut condition: impl AsyncFnMut() -> bool) {
+    let started = Instant::now();
+    while !condition().await {
+        assert!(started.elapsed() < Duration::from_mins(1), "gave up waiting until {what}");
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+}

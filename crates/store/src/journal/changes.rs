@@ -110,7 +110,7 @@ impl Changes {
                         return Err(Error::setup(format!("Postgres refuses many rows: {error}")));
                     }
                     (Some(error), [row]) => {
-                        set_aside.push(put_aside(ledger, table, row, error).await?)
+                        set_aside.push(put_aside(ledger, table, row, error).await?);
                     }
                     (Some(_), _) => {
                         let (first, second) = rows.split_at(rows.len() / 2);

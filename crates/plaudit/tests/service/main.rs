@@ -1,0 +1,62 @@
+//! Tests of the whole system, through real gRPC clients against real Redis and Postgres.
+
+mod cache;
+mod calls;
+mod counts;
+mod expiry;
+mod flush;
+mod games;
+mod input;
+mod long_lists;
+mod model;
+mod pages;
+mod program;
+mod recovery;
+mod watch;
+
+/// What nearly every test uses.
+mod prelude {
+    pub use std::time::Duration;
+
+    pub use futures_util::future::join_all;
+    pub use plaudit_api::v1::{self, ArticleOrder, CommentOrder, GameOrder, Shelf, Vote};
+    pub use plaudit_testkit::{requests::*, *};
+    pub use tonic::Code;
+
+    /// The program under test.
+    pub const PLAUDIT: &str = env!("CARGO_BIN_EXE_plaudit");
+
+    /// The IDs of articles, comments or games.
+    macro_rules! ids {
+        ($items:expr) => {
+            $items.into_iter().map(|item| item.id).collect::<Vec<_>>()
+        };
+    }
+    pub(crate) use ids;
+
+    /// So many different users.
+    pub fn crowd(site: &Client, size: usize) -> Vec<Client> {
+        (0..size).map(|n| site.user(&format!("user-{n}"))).collect()
+    }
+
+    /// Creates the game `g` with so many comments by `ada`, and returns their IDs, oldest first.
+    pub async fn game_with_comments(site: &Client, count: usize) -> Vec<i64> {
+        site.admin().call(game("g")).await;
+        let ada = site.user("ada");
+        let mut ids = join_all((0..count).map(|_| ada.say(comment("g", "Words")))).await;
+        ids.sort_unstable();
+        ids
+    }
+
+    pub fn reversed<T: Clone>(items: &[T]) -> Vec<T> {
+        items.iter().rev().cloned().collect()
+    }
+
+    pub fn no_comment() -> Refused {
+        Refused::new(Code::NotFound, "COMMENT_NOT_FOUND")
+    }
+
+    pub fn unavailable() -> Refused {
+        Refused::new(Code::Unavailable, "STORE_UNAVAILABLE")
+    }
+}

@@ -1,0 +1,270 @@
+//! A whole installation for one test.
+
+use std::{num::NonZeroU8, ops::Deref, path::Path, sync::Arc, time::Duration};
+
+use plaudit::{Settings, Target};
+use plaudit_api::v1;
+use plaudit_server::Tokens;
+use plaudit_store::Config;
+use tempfile::TempDir;
+use tokio::net::TcpListener;
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
+
+use crate::{Client, Database, Deployment, Node, Proxy, Topology, postgres};
+
+/// The secret of every test's tokens.
+pub const SECRET: &str = "a secret that is only good for tests";
+
+/// How a site differs from the usual one.
+#[derive(Clone)]
+#[allow(missing_docs, reason = "each is a `PLAUDIT_*` variable")]
+pub struct Options {
+    pub topology: Topology,
+    /// Further lines of `redis.conf`.
+    pub redis_settings: String,
+    /// Whether the services reach the stores through proxies. Only a single Redis has one.
+    pub proxied: bool,
+    pub game_partitions: Option<u8>,
+    pub cache_ttl: Duration,
+    pub flush_interval: Duration,
+    pub vote_window: Duration,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            topology: Topology::from_environment(),
+            redis_settings: String::new(),
+            proxied: true,
+            game_partitions: None,
+            cache_ttl: Duration::from_mins(10),
+            flush_interval: Duration::from_mins(30),
+            vote_window: Duration::from_hours(7 * 24),
+        }
+    }
+}
+
+impl Options {
+    /// For a test that needs one Redis, whatever the others run on.
+    pub fn single() -> Self {
+        Self { topology: Topology::Single, ..Self::default() }
+    }
+}
+
+/// Redis and Postgres with no service yet.
+pub struct Stores {
+    /// Redis.
+    pub redis: Deployment,
+    /// Postgres.
+    pub postgres: Database,
+    /// What the services reach a single Redis through.
+    pub to_redis: Proxy,
+    /// What the services reach Postgres through.
+    pub to_postgres: Proxy,
+    /// How services on them are started.
+    pub options: Options,
+    dir: TempDir,
+}
+
+impl Stores {
+    /// Starts both, empty.
+    pub async fn start(options: Options) -> Self {
+        let dir = TempDir::with_prefix("plaudit-").unwrap();
+        let database = dir.path().join("postgres");
+        let (redis, postgres) = tokio::join!(
+            Deployment::start(dir.path(), options.topology, &options.redis_settings),
+            Database::start(&database),
+        );
+        let to_redis = Proxy::start(redis.port(0), false).await;
+        let to_postgres = Proxy::start(postgres.port, true).await;
+        Self { redis, postgres, to_redis, to_postgres, options, dir }
+    }
+
+    /// A folder that goes when they do.
+    pub fn dir(&self) -> &Path {
+        self.dir.path()
+    }
+
+    /// What a service connects with.
+    pub fn config(&self) -> Config {
+        let Options { proxied, topology, cache_ttl, game_partitions, .. } = self.options;
+        let mut redis_url = self.redis.url();
+        if proxied && topology == Topology::Single {
+            redis_url = redis_url
+                .replace(&self.redis.port(0).to_string(), &self.to_redis.port().to_string());
+        }
+        Config {
+            redis_url,
+            redis_managed: false,
+            database_url: postgres::url(if proxied {
+                self.to_postgres.port()
+            } else {
+                self.postgres.port
+            }),
+            cache_ttl,
+            game_partitions: game_partitions.and_then(NonZeroU8::new),
+        }
+    }
+
+    /// The same as `PLAUDIT_*` variables.
+    pub fn variables(&self) -> Vec<(String, String)> {
+        let Config { redis_url, database_url, game_partitions, .. } = self.config();
+        let millis = |duration: Duration| format!("{}ms", duration.as_millis());
+        let variables = [
+            ("REDIS_URL", redis_url),
+            ("DATABASE_URL", database_url),
+            ("JWT_SECRET", SECRET.to_owned()),
+            ("CACHE_TTL", millis(self.options.cache_ttl)),
+            ("FLUSH_INTERVAL", millis(self.options.flush_interval)),
+            ("VOTE_WINDOW", millis(self.options.vote_window)),
+        ];
+        let partitions = game_partitions.map(|count| ("GAME_PARTITIONS", count.to_string()));
+        variables
+            .into_iter()
+            .chain(partitions)
+            .map(|(name, value)| (format!("PLAUDIT_{name}"), value))
+            .collect()
+    }
+
+    /// Starts `program serve target` on them.
+    pub async fn node(&self, program: impl AsRef<Path>, target: &str) -> Node {
+        Node::start(program.as_ref(), target, self.variables(), self.dir()).await
+    }
+
+    /// Starts every service in this process, with connections and caches of its own.
+    pub async fn replica(&self) -> Replica {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let client = Client::connect(listener.local_addr().unwrap().port());
+        let store = plaudit::connect(&self.config()).await.unwrap();
+        let Options { flush_interval, vote_window, .. } = self.options;
+        let settings = Settings {
+            tokens: Arc::new(Tokens::new(SECRET).unwrap()),
+            flush_interval,
+            vote_window,
+        };
+        let stopping = CancellationToken::new();
+        let serving = plaudit::serve(Target::All, listener, store, settings, stopping.clone());
+        let serving = AbortOnDropHandle::new(tokio::spawn(async { serving.await.unwrap() }));
+        Replica { client, stopping, serving }
+    }
+}
+
+/// Every service, running in the test's process. It dereferences to an anonymous client.
+pub struct Replica {
+    client: Client,
+    stopping: CancellationToken,
+    serving: AbortOnDropHandle<()>,
+}
+
+impl Replica {
+    /// Stops it as SIGTERM would.
+    pub async fn stop(&mut self) {
+        self.stopping.cancel();
+        (&mut self.serving).await.unwrap();
+    }
+}
+
+impl Deref for Replica {
+    type Target = Client;
+
+    fn deref(&self) -> &Client {
+        &self.client
+    }
+}
+
+/// What has become of the data that a test wrote, by the time it goes on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Aging {
+    /// It is only in Redis.
+    None,
+    /// It is in both stores.
+    Flushed,
+    /// It is flushed, and Redis has dropped everything that it may drop.
+    Expired,
+    /// It is flushed, and Redis has been wiped.
+    Wiped,
+}
+
+/// Stores with every service running on them. It dereferences to an anonymous client.
+pub struct Site {
+    /// The services.
+    pub services: Replica,
+    /// The stores.
+    pub stores: Stores,
+    /// What [`Site::age`] does.
+    pub aging: Aging,
+}
+
+impl Site {
+    /// Starts the usual site.
+    pub async fn start() -> Self {
+        Self::with(Options::default()).await
+    }
+
+    /// Starts a site with these options.
+    pub async fn with(options: Options) -> Self {
+        let stores = Stores::start(options).await;
+        Self { services: stores.replica().await, stores, aging: Aging::None }
+    }
+
+    /// Flushes, as an admin would.
+    pub async fn flush(&self) -> v1::FlushResponse {
+        let flushed = self.admin().call(v1::FlushRequest {}).await;
+        assert_eq!(flushed.set_aside_count, 0, "{}", self.status().await.last_error);
+        flushed
+    }
+
+    /// How the flushes stand.
+    pub async fn status(&self) -> v1::GetStatusResponse {
+        self.admin().call(v1::GetStatusRequest {}).await
+    }
+
+    /// Lets the data age as far as this run of an [`at_every_age`] test wants.
+    pub async fn age(&self) {
+        self.age_to(self.aging).await;
+    }
+
+    /// Lets the data age.
+    pub async fn age_to(&self, aging: Aging) {
+        if aging >= Aging::Flushed {
+            self.flush().await;
+        }
+        match aging {
+            Aging::Expired => self.stores.redis.expire().await,
+            Aging::Wiped => self.stores.redis.wipe().await,
+            Aging::None | Aging::Flushed => {}
+        }
+    }
+
+    /// Runs SQL; see [`Database::sql`].
+    pub async fn sql(&self, sql: &str) -> Vec<String> {
+        self.stores.postgres.sql(sql).await
+    }
+
+    /// Changes history in Postgres, such as when something was posted, and has Redis forget the old.
+    pub async fn rewrite(&self, sql: &str) {
+        self.flush().await;
+        self.sql(sql).await;
+        self.stores.redis.wipe().await;
+    }
+}
+
+impl Deref for Site {
+    type Target = Client;
+
+    fn deref(&self) -> &Client {
+        &self.services
+    }
+}
+
+/// Runs a story on an empty site once for each [`Aging`], which applies wherever it calls
+/// [`Site::age`].
+pub async fn at_every_age(story: impl AsyncFn(&Site)) {
+    let mut site = Site::start().await;
+    for aging in [Aging::None, Aging::Flushed, Aging::Expired, Aging::Wiped] {
+        println!("with aging {aging:?}");
+        site.aging = aging;
+        story(&site).await;
+        site.rewrite(include_str!("empty.sql")).await;
+    }
+}
