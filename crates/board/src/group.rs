@@ -22,10 +22,6 @@ impl Record for Group {
     type Mark = ();
 
     const KEYS: &'static Keyed<GroupName> = &schema::GROUP;
-
-    fn is_live(&self) -> bool {
-        self.article_count > 0
-    }
 }
 
 impl Listed for Group {

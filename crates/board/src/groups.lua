@@ -3,9 +3,7 @@ local keys = require('keys')
 local records = require('records')
 
 local kind = records.kind(keys.group, function(group, put)
-  if group.article_count > 0 then
-    put(keys.groups, group.article_count, true)
-  end
+  put(keys.groups, group.article_count, true)
 end)
 
 local groups = {}
@@ -20,7 +18,7 @@ function groups.count(names, step)
   for _, name in ipairs(names) do
     local group = kind:get(name) or { article_count = 0 }
     group.article_count = group.article_count + step
-    kind:put(name, group)
+    kind:put(name, group.article_count > 0 and group or nil)
   end
 end
 

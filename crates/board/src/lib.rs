@@ -3,11 +3,12 @@
 
 mod article;
 mod group;
+mod sources;
 
 use plaudit_api::v1::ErrorReason;
 use plaudit_keys::Partition;
 use plaudit_server::Error;
-use plaudit_store::{Module, Table};
+use plaudit_store::{Module, Schema};
 use serde::Deserialize;
 
 pub use article::{Article, ArticleText, Headline};
@@ -16,8 +17,12 @@ pub use group::{Group, MAX_GROUPS, group_names};
 /// Where all of it lives.
 pub const PARTITION: Partition = Partition::Articles;
 
-/// Its tables, in the order of a flush.
-pub const TABLES: &[Table] = &[article::ARTICLES, article::TEXTS, article::VOTES, group::GROUPS];
+/// How it is kept in Postgres.
+pub const SCHEMA: Schema = Schema {
+    tables: &[article::ARTICLES, article::TEXTS, article::VOTES, group::GROUPS],
+    sources: sources::ALL,
+    checks: &[include_str!("check_articles.sql"), include_str!("check_groups.sql")],
+};
 
 /// Its Lua modules.
 pub const LUA: &[Module] = &[

@@ -4,18 +4,23 @@
 mod game;
 mod player;
 mod rating;
+mod sources;
 
 use plaudit_api::v1::ErrorReason;
 use plaudit_server::Error;
-use plaudit_store::{Module, Table};
+use plaudit_store::{Module, Schema};
 use serde::Deserialize;
 
 pub use game::{Game, Title, get_game, get_games};
 pub use player::Player;
 pub use rating::{Tally, rating};
 
-/// Its tables, in the order of a flush.
-pub const TABLES: &[Table] = &[game::GAMES, player::PLAYERS];
+/// How it is kept in Postgres.
+pub const SCHEMA: Schema = Schema {
+    tables: &[game::GAMES, player::PLAYERS],
+    sources: sources::ALL,
+    checks: &[include_str!("check_games.sql")],
+};
 
 /// Its Lua modules.
 pub const LUA: &[Module] = &[

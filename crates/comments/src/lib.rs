@@ -14,6 +14,7 @@ mod post;
 mod rating;
 mod refusal;
 mod service;
+mod sources;
 mod thread;
 mod update;
 
@@ -21,10 +22,15 @@ use plaudit_api::v1::{
     comment_service_server::CommentServiceServer, rating_service_server::RatingServiceServer,
 };
 use plaudit_server::{Services, add_service};
-use plaudit_store::{Module, Store};
+use plaudit_store::{Module, Schema, Store};
 use tokio_util::sync::CancellationToken;
 
-pub use thread::TABLES;
+/// How comments are kept in Postgres.
+pub const SCHEMA: Schema = Schema {
+    tables: thread::TABLES,
+    sources: sources::ALL,
+    checks: &[include_str!("thread/check_threads.sql"), include_str!("check_reviews.sql")],
+};
 
 /// The Lua modules of this crate's scripts.
 const LUA: &[&[Module]] = &[

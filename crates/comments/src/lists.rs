@@ -2,12 +2,11 @@
 
 use plaudit_catalog::Game;
 use plaudit_keys::{CommentId, GameId, GamePartitions, Name, Partition, Stars, UserId, schema};
-use plaudit_store::{List, Row, Size, Source};
+use plaudit_store::{List, Row, Size};
 
 use crate::thread::Comment;
 
 const PAGE_SIZE: usize = 10;
-const BY_TIME: &str = "micros(create_time)";
 
 /// A game's top-level comments.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -35,16 +34,6 @@ impl List for GameComments {
 
     fn partitions(&self, games: GamePartitions) -> Vec<Partition> {
         vec![games.of(&self.game)]
-    }
-
-    fn source(&self) -> Source {
-        let mut scope = vec![self.game.to_string()];
-        scope.extend(self.stars.map(|stars| stars.get().to_string()));
-        let rows = match self.stars {
-            None => "comments WHERE game_id = $2 AND parent_id IS NULL AND NOT deleted",
-            Some(_) => "comments WHERE game_id = $2 AND stars = $3::smallint AND NOT deleted",
-        };
-        Source { rows, rank: if self.hot { "heat" } else { BY_TIME }, id: "id", scope }
     }
 
     fn owner(&self) -> GameId {
@@ -75,16 +64,6 @@ impl List for Replies {
 
     fn partitions(&self, games: GamePartitions) -> Vec<Partition> {
         vec![games.of(&self.game)]
-    }
-
-    fn source(&self) -> Source {
-        let rows = "comments WHERE parent_id = $2::bigint AND NOT deleted";
-        Source {
-            rows,
-            rank: "-micros(create_time)",
-            id: "id",
-            scope: vec![self.top.get().to_string()],
-        }
     }
 
     fn owner(&self) -> CommentId {
@@ -118,20 +97,6 @@ impl List for UserComments {
 
     fn partitions(&self, games: GamePartitions) -> Vec<Partition> {
         self.game.as_ref().map_or_else(|| games.iter().collect(), |game| vec![games.of(game)])
-    }
-
-    fn source(&self) -> Source {
-        let mut scope = vec![self.user.to_string()];
-        scope.extend(self.game.as_ref().map(GameId::to_string));
-        let rows = match self.game {
-            None => {
-                "comments WHERE author = $2 AND partition = $1 AND parent_id IS NULL AND NOT deleted"
-            }
-            Some(_) => {
-                "comments WHERE author = $2 AND game_id = $3 AND parent_id IS NULL AND NOT deleted"
-            }
-        };
-        Source { rows, rank: BY_TIME, id: "id", scope }
     }
 
     fn owner(&self) -> Name {

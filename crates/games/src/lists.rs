@@ -5,7 +5,7 @@ use plaudit_api::v1::{self, GameOrder};
 use plaudit_catalog::Game;
 use plaudit_keys::{GamePartitions, Name, Partition, UserId, schema};
 use plaudit_server::{Error, field};
-use plaudit_store::{List, Row, Size, Source};
+use plaudit_store::{List, Row, Size};
 use serde::Serialize;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
@@ -67,45 +67,6 @@ impl List for GameList {
 
     fn partitions(&self, games: GamePartitions) -> Vec<Partition> {
         games.iter().collect()
-    }
-
-    fn source(&self) -> Source {
-        let chart = |rows, rank| Source { rows, rank, id: "id", scope: vec![] };
-        let (user, shelf) = match self {
-            Self::Recommended => {
-                return chart(
-                    "games WHERE partition = $1 AND recommend_weight > 0",
-                    "recommend_weight::bigint",
-                );
-            }
-            Self::Popular => return chart("games WHERE partition = $1", "popularity"),
-            Self::TopRated => {
-                return chart(
-                    "games WHERE partition = $1 AND rating_rank IS NOT NULL",
-                    "rating_rank",
-                );
-            }
-            Self::Shelf(user, shelf) => (user, shelf),
-        };
-        macro_rules! shelf {
-            ($time:literal) => {
-                (
-                    concat!(
-                        "shelves WHERE user_id = $2 AND partition = $1 AND ",
-                        $time,
-                        " IS NOT NULL"
-                    ),
-                    concat!("micros(", $time, ")"),
-                )
-            };
-        }
-        let (rows, rank) = match shelf {
-            Shelf::Downloaded => shelf!("download_time"),
-            Shelf::Tried => shelf!("trial_time"),
-            Shelf::Liked => shelf!("like_time"),
-            Shelf::Reviewed => shelf!("review_time"),
-        };
-        Source { rows, rank, id: "game_id", scope: vec![user.to_string()] }
     }
 
     fn owner(&self) -> Name {

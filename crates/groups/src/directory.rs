@@ -1,6 +1,6 @@
 use plaudit_board::{Group, PARTITION};
 use plaudit_keys::{GamePartitions, Name, Partition, schema};
-use plaudit_store::{List, Row, Size, Source};
+use plaudit_store::{List, Row, Size};
 
 /// All groups, largest first.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -18,10 +18,6 @@ impl List for Directory {
 
     fn partitions(&self, _: GamePartitions) -> Vec<Partition> {
         vec![PARTITION]
-    }
-
-    fn source(&self) -> Source {
-        Source { rows: "groups WHERE true", rank: "article_count", id: "name", scope: vec![] }
     }
 
     fn owner(&self) -> Name {

@@ -7,7 +7,7 @@ use plaudit_api::{
 use plaudit_board::{Article, Group, PARTITION};
 use plaudit_keys::{GamePartitions, GroupName, Name, Partition, UserId, schema};
 use plaudit_server::{Error, field, list};
-use plaudit_store::{List, Pages, Row, Size, Source, Store};
+use plaudit_store::{List, Pages, Row, Size, Store};
 use tonic::Request;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -24,10 +24,6 @@ impl Order {
             Self::New => new,
             Self::Top => top,
         }
-    }
-
-    fn rank(self) -> &'static str {
-        self.pick("score", "micros(create_time)", "votes")
     }
 }
 
@@ -106,20 +102,6 @@ impl List for SiteRanking {
         vec![PARTITION]
     }
 
-    fn source(&self) -> Source {
-        let Self(author, order) = self;
-        let rows = match author {
-            None => "articles WHERE NOT deleted",
-            Some(_) => "articles WHERE NOT deleted AND author = $2",
-        };
-        Source {
-            rows,
-            rank: order.rank(),
-            id: "id",
-            scope: author.iter().map(UserId::to_string).collect(),
-        }
-    }
-
     /// The three orders have the same members, and only one of them is counted.
     fn owner(&self) -> Name {
         Self(self.0.clone(), Order::New).name()
@@ -142,12 +124,6 @@ impl List for GroupRanking {
 
     fn partitions(&self, _: GamePartitions) -> Vec<Partition> {
         vec![PARTITION]
-    }
-
-    fn source(&self) -> Source {
-        let Self(group, order) = self;
-        let rows = "article_groups WHERE group_name = $2";
-        Source { rows, rank: order.rank(), id: "article_id", scope: vec![group.to_string()] }
     }
 
     fn owner(&self) -> GroupName {

@@ -2,7 +2,7 @@ use std::{borrow::Cow, marker::PhantomData};
 
 use serde::Deserialize;
 
-use crate::{Id, Partition, id};
+use crate::{Id, IdKind, Partition, id};
 
 /// How a family's keys are laid out, and how long they live.
 ///
@@ -33,8 +33,8 @@ pub struct Family {
     pub name: &'static str,
     /// Its layout.
     pub shape: Shape,
-    /// Whether its IDs are numbers.
-    pub numeric: bool,
+    /// What its IDs are made of.
+    pub id: IdKind,
 }
 
 impl Family {
@@ -48,9 +48,14 @@ impl Family {
         partition.prefix() + self.name + ":" + id
     }
 
+    /// An SQL expression for the [`Name`] whose ID has its parts in these columns.
+    pub fn name_in_sql(&self, columns: &[&str]) -> String {
+        format!("'{}:' || {}", self.name, self.id.spell_in_sql(columns))
+    }
+
     /// Spells an ID that Postgres printed. `None` if it is no ID of this family.
     pub fn respell(&self, id: &str) -> Option<String> {
-        if self.numeric {
+        if self.id == IdKind::Number {
             id.parse().ok().map(id::number)
         } else {
             (!id.contains('\0')).then(|| id.to_owned())
@@ -68,7 +73,7 @@ pub struct Keyed<I> {
 
 impl<I: Id> Keyed<I> {
     pub(crate) const fn new(name: &'static str, shape: Shape) -> Self {
-        Self { family: Family { name, shape, numeric: I::NUMERIC }, id: PhantomData }
+        Self { family: Family { name, shape, id: I::KIND }, id: PhantomData }
     }
 
     /// The name of the key with this ID.
@@ -87,6 +92,11 @@ impl Name {
         partition.prefix() + &self.0
     }
 
+    /// The spelling of its ID.
+    pub fn id(&self) -> &str {
+        self.0.split_once(':').unwrap_or_default().1
+    }
+
     /// The family that it belongs to, if this release knows it.
     pub fn family(&self) -> Option<&'static Family> {
         let (name, _) = self.0.split_once(':')?;
@@ -95,6 +105,8 @@ impl Name {
 }
 
 impl Id for Name {
+    const KIND: IdKind = IdKind::Name;
+
     fn spell(&self) -> Cow<'_, str> {
         self.0.as_str().into()
     }

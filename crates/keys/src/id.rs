@@ -5,12 +5,15 @@ use std::{borrow::Cow, fmt, str::FromStr, sync::Arc};
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::text::{self, Invalid};
+use crate::{
+    IdKind,
+    text::{self, Invalid},
+};
 
 /// What tells the keys of one family apart.
 pub trait Id {
-    /// Whether Postgres holds it as a `bigint`, and not as text.
-    const NUMERIC: bool = false;
+    /// What it is made of.
+    const KIND: IdKind;
 
     /// How it is spelled at the end of a key and as a member of a list. Spellings sort, byte by
     /// byte, as the IDs do.
@@ -59,7 +62,7 @@ macro_rules! numeric_id {
         }
 
         impl Id for $name {
-            const NUMERIC: bool = true;
+            const KIND: IdKind = IdKind::Number;
 
             fn spell(&self) -> Cow<'_, str> {
                 number(self.0).into()
@@ -69,7 +72,7 @@ macro_rules! numeric_id {
 }
 
 macro_rules! text_id {
-    ($(#[$doc:meta])* $name:ident, $parse:path) => {
+    ($(#[$doc:meta])* $name:ident, $kind:ident, $parse:path) => {
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         pub struct $name(Arc<str>);
@@ -96,6 +99,8 @@ macro_rules! text_id {
         }
 
         impl Id for $name {
+            const KIND: IdKind = IdKind::$kind;
+
             fn spell(&self) -> Cow<'_, str> {
                 self.as_str().into()
             }
@@ -114,16 +119,19 @@ numeric_id!(
 text_id!(
     /// A token's `sub`.
     UserId,
+    User,
     opaque
 );
 text_id!(
     /// What the site calls a game.
     GameId,
+    Text,
     opaque
 );
 text_id!(
     /// A group's name: trimmed, NFKC-normalised and lower-cased.
     GroupName,
+    Text,
     normalised
 );
 
@@ -172,18 +180,24 @@ impl TryFrom<i32> for Stars {
 
 /// The ID of a family with one key.
 impl Id for () {
+    const KIND: IdKind = IdKind::Unit;
+
     fn spell(&self) -> Cow<'_, str> {
         "".into()
     }
 }
 
 impl Id for (Stars, GameId) {
+    const KIND: IdKind = IdKind::StarsAndText;
+
     fn spell(&self) -> Cow<'_, str> {
         format!("{}{}", self.0.get(), self.1).into()
     }
 }
 
 impl Id for (UserId, GameId) {
+    const KIND: IdKind = IdKind::UserAndText;
+
     fn spell(&self) -> Cow<'_, str> {
         format!("{}:{}{}", self.0.as_str().len(), self.0, self.1).into()
     }
@@ -223,6 +237,8 @@ mod tests {
                 (ids[at].parse().unwrap(), ids[at + 1].parse().unwrap())
             };
             prop_assert_eq!(pair(0).spell() == pair(2).spell(), pair(0) == pair(2));
+            let spelled = pair(0).spell().into_owned();
+            prop_assert_eq!(IdKind::UserAndText.parts(&spelled), &ids[..2]);
         }
     }
 }

@@ -6,12 +6,14 @@
 
 mod family;
 mod id;
+mod kind;
 mod partition;
 pub mod schema;
 pub mod text;
 
 pub use family::{Family, Keyed, Name, Shape};
 pub use id::{ArticleId, CommentId, GameId, GroupName, Id, Stars, UserId};
+pub use kind::IdKind;
 pub use partition::{GamePartitions, Partition};
 
 /// The body of the Lua module `keys`, which spells IDs as [`Id`] does. Whoever assembles a script

@@ -9,8 +9,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    plaudit::cli::Cli::parse().run().await.unwrap_or_else(|error| {
-        eprintln!("plaudit: {error:#}");
-        ExitCode::FAILURE
-    })
+    match plaudit::cli::Cli::parse().run().await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("plaudit: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
 }

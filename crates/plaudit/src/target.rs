@@ -34,11 +34,11 @@ pub struct Settings {
     pub vote_window: Duration,
 }
 
-/// Connects to the stores, with the tables of every feature.
+/// Connects to the stores, with the schema of every feature.
 pub async fn connect(config: &plaudit_store::Config) -> plaudit_store::Result<Store> {
     Store::connect(
         config,
-        &[plaudit_board::TABLES, plaudit_catalog::TABLES, plaudit_comments::TABLES],
+        &[&plaudit_board::SCHEMA, &plaudit_catalog::SCHEMA, &plaudit_comments::SCHEMA],
     )
     .await
 }

@@ -35,6 +35,10 @@ impl Error {
         }
     }
 
+    pub(crate) fn overloaded() -> Self {
+        Self::new(ErrorReason::Overloaded, "the service is overloaded")
+    }
+
     fn code(&self) -> Code {
         use ErrorReason as Reason;
         match self.reason {
@@ -92,7 +96,7 @@ impl From<plaudit_store::Error> for Error {
             tracing::error!(%error, "calls are failing");
         }
         match error {
-            Cause::Overloaded => Self::new(ErrorReason::Overloaded, "the service is overloaded"),
+            Cause::Overloaded => Self::overloaded(),
             Cause::Full => {
                 Self::new(ErrorReason::StoreUnavailable, "storage is full until the next flush")
             }

@@ -16,7 +16,7 @@ use tower::{BoxError, Service, ServiceBuilder};
 
 use crate::{
     Tokens,
-    layers::{Authenticate, Deadline, answer_in_kind},
+    layers::{Authenticate, Deadline, Shed, answer_in_kind},
 };
 
 const HEALTH_INTERVAL: Duration = Duration::from_secs(2);
@@ -71,6 +71,7 @@ pub async fn serve(
     add_reflection(&mut services)?;
 
     let stack = ServiceBuilder::new()
+        .layer_fn(Shed::new)
         .layer_fn(Deadline)
         .layer_fn(|inner| Authenticate { tokens: tokens.clone(), inner })
         .map_request(answer_in_kind)
@@ -82,6 +83,8 @@ pub async fn serve(
     let running = Server::builder()
         .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION)
         .initial_connection_window_size(CONNECTION_WINDOW)
+        // Under overload many calls are cancelled before they are read, and that is no attack either.
+        .http2_max_pending_accept_reset_streams(Some(MAX_STREAMS_PER_CONNECTION as usize))
         .http2_keepalive_interval(Some(Duration::from_mins(1)))
         .serve_with_incoming_shutdown(
             stack,

@@ -16,10 +16,12 @@ CREATE TABLE comments (
   heat bigint NOT NULL,
   create_time timestamptz NOT NULL,
   update_time timestamptz NOT NULL,
-  deleted boolean NOT NULL
+  deleted boolean NOT NULL,
+  deleted_itself boolean NOT NULL
 );
 COMMENT ON TABLE comments IS 'Every comment and reply. A deleted one stays, marked, and so do its replies.';
 COMMENT ON COLUMN comments.parent_id IS 'The thread''s top comment; null for a top-level comment.';
+COMMENT ON COLUMN comments.deleted_itself IS 'False for a reply that went only because its thread did.';
 COMMENT ON COLUMN comments.replier_count IS 'Other people with a live reply in the thread.';
 COMMENT ON COLUMN comments.heat IS 'like_count + 2 × replier_count + title_weight, and 2^48 more if pinned.';
 CREATE INDEX comments_by_heat ON comments (game_id, heat, id)
@@ -31,7 +33,7 @@ CREATE INDEX comments_starred_by_heat ON comments (game_id, stars, heat, id)
 CREATE INDEX comments_starred_by_time ON comments (game_id, stars, micros(create_time), id)
   WHERE stars IS NOT NULL AND NOT deleted;
 CREATE INDEX comments_in_thread ON comments (parent_id, (-micros(create_time)), id)
-  WHERE parent_id IS NOT NULL AND NOT deleted;
+  WHERE parent_id IS NOT NULL AND NOT deleted_itself;
 CREATE INDEX comments_of_author ON comments (author, partition, micros(create_time), id)
   WHERE parent_id IS NULL AND NOT deleted;
 CREATE INDEX comments_of_author_on_game ON comments (author, game_id, micros(create_time), id)

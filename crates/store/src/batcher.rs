@@ -19,7 +19,7 @@ use crate::{Error, Result};
 /// Calls past this many in one lane are shed at once.
 const MAX_WAITING: usize = 4_096;
 /// A call that has waited this long is shed, not started.
-const MAX_WAIT: Duration = Duration::from_secs(5);
+pub(crate) const MAX_WAIT: Duration = Duration::from_secs(5);
 
 /// How one [`Batcher`] cuts its batches.
 pub(crate) struct Limits<I> {

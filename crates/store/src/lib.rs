@@ -1,6 +1,6 @@
 //! Plaudit's storage: Redis takes every write and serves every hot read, and Postgres holds
 //! everything up to the last flush. This is the only crate that talks to either, and it knows no
-//! feature. A feature describes its data with [`Table`], [`Record`] and [`List`], and changes it
+//! feature. A feature describes its data with [`Schema`], [`Record`] and [`List`], and changes it
 //! with a [`WriteScript`].
 //!
 //! Three rules keep the two stores in step:
@@ -12,6 +12,7 @@
 
 mod batcher;
 mod error;
+mod gate;
 mod journal;
 mod lists;
 mod marks;
@@ -19,16 +20,18 @@ mod partition;
 mod postgres;
 mod records;
 mod redis;
+mod schema;
 mod script;
 mod store;
-mod table;
+mod verify;
 mod write;
 
 pub use error::{Error, Result};
 pub use journal::{Flushed, Status};
-pub use lists::{Item, List, Page, Pages, Paging, PagingError, Size, Source, View};
+pub use lists::{Item, List, Page, Pages, Paging, PagingError, Size, View};
 pub use records::{Record, Row};
+pub use schema::{Schema, Source, Table};
 pub use script::Module;
 pub use store::{Config, Store};
-pub use table::Table;
+pub use verify::Difference;
 pub use write::{Created, WriteScript};

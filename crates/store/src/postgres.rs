@@ -33,6 +33,7 @@ pub(crate) struct Postgres {
     pub loads: PgPool,
     /// For flushes, epochs and leases, which no flood of cold reads may starve.
     pub upkeep: PgPool,
+    options: PgConnectOptions,
 }
 
 pub(crate) struct Installation {
@@ -70,7 +71,12 @@ impl Postgres {
                 })
                 .connect_lazy_with(options.clone())
         };
-        Ok((Self { loads: pool(8), upkeep: pool(6) }, installation))
+        Ok((Self { loads: pool(8), upkeep: pool(6), options }, installation))
+    }
+
+    /// A connection of its own, with the planner left alone, for work that reads whole tables.
+    pub async fn bulk(&self) -> Result<PgConnection> {
+        bounded(self.options.connect()).await
     }
 }
 

@@ -2,11 +2,12 @@ use std::{num::NonZeroU8, ops::Deref, sync::Arc, time::Duration};
 
 use foldhash::HashMap;
 use futures_util::{TryStreamExt, stream};
-use plaudit_keys::{Family, GameId, GamePartitions, Partition};
+use plaudit_keys::{GameId, GamePartitions, Partition};
 
 use crate::{
-    Error, Result, Table,
+    Result, Schema,
     batcher::{Batcher, Limits},
+    gate::Gate,
     lists, marks,
     postgres::{Installation, Postgres},
     records,
@@ -38,7 +39,8 @@ pub struct Shared {
     pub(crate) cache_ttl: Duration,
     pub(crate) installation: Installation,
     pub(crate) postgres: Postgres,
-    pub(crate) tables: Vec<&'static Table>,
+    pub(crate) schemas: Vec<&'static Schema>,
+    pub(crate) merges: Gate,
     pub(crate) runner: Runner,
     pub(crate) openings: Batcher<Partition, (), ()>,
     pub(crate) leases: Batcher<Partition, (), ()>,
@@ -49,8 +51,8 @@ pub struct Shared {
 
 impl Store {
     /// Connects, migrates Postgres, checks Redis and opens every partition. A flush writes
-    /// `tables` in the order given.
-    pub async fn connect(config: &Config, tables: &[&'static [Table]]) -> Result<Self> {
+    /// `schemas` in the order given.
+    pub async fn connect(config: &Config, schemas: &[&'static Schema]) -> Result<Self> {
         let topology = Arc::new(Topology::parse(&config.redis_url)?);
         let link = |partition| Link::new(topology.clone(), partition, config);
         // A wrong Redis is refused before it can fix a new database's number of partitions.
@@ -62,7 +64,8 @@ impl Store {
             links: partitions(installation.game_partitions).map(|it| (it, link(it))).collect(),
             installation,
             postgres,
-            tables: tables.iter().copied().flatten().chain([&lists::SIZES]).collect(),
+            schemas: [schemas, &[&lists::SIZES]].concat(),
+            merges: lists::merges(),
             runner: Runner::default(),
             openings: Batcher::new(Limits::serial(usize::MAX)),
             leases: Batcher::new(Limits::serial(usize::MAX)),
@@ -99,15 +102,6 @@ impl Store {
 
     pub(crate) fn link(&self, partition: Partition) -> &Link {
         &self.links[&partition]
-    }
-
-    pub(crate) fn table(&self, family: &Family) -> Result<&'static Table> {
-        self.table_named(family.name)
-    }
-
-    pub(crate) fn table_named(&self, family: &str) -> Result<&'static Table> {
-        let table = self.tables.iter().copied().find(|table| table.family.name == family);
-        table.ok_or_else(|| Error::bug(format!("this release has no table for `{family}`")))
     }
 }
 

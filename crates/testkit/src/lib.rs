@@ -1,6 +1,7 @@
 //! Real Redis, Postgres and services for tests and benchmarks. Each [`Site`] has its own, on free
 //! loopback ports, and leaves nothing running. Helpers panic where a test should fail.
 
+mod certificates;
 mod client;
 mod node;
 mod ports;
@@ -13,9 +14,10 @@ mod site;
 
 use std::time::{Duration, Instant};
 
+pub use certificates::Certificates;
 pub use client::{Client, Refused};
 pub use nix::sys::signal::Signal;
-pub use node::Node;
+pub use node::{Node, run};
 pub use ports::reserve_port;
 pub use postgres::Database;
 pub use proxy::{Proxy, Trap};

@@ -115,3 +115,27 @@ pub(crate) fn end(process: Option<Process>, signal: Signal) {
         waitpid(pid(&process), None).ok();
     }
 }
+
+/// Runs `program` to its end in `dir`, with no log. Returns its standard output if it succeeds, and
+/// that followed by its standard error if it fails.
+pub async fn run(
+    program: &str,
+    dir: &Path,
+    variables: &[(String, String)],
+    args: &str,
+) -> Result<String, String> {
+    let mut command = tokio::process::Command::new(program);
+    command
+        .args(args.split(' '))
+        .current_dir(dir)
+        .envs(variables.iter().cloned())
+        .env("PLAUDIT_LOG", "off");
+    let output = tokio::time::timeout(
+        std::time::Duration::from_mins(5),
+        command.kill_on_drop(true).output(),
+    );
+    let output = output.await.expect("it exits").unwrap();
+    let [out, errors] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    if output.status.success() { Ok(out) } else { Err(out + &errors) }
+}

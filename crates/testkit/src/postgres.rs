@@ -49,6 +49,16 @@ impl Database {
         .await;
     }
 
+    /// Makes every statement on `table` wait, until the returned connection is dropped.
+    pub async fn lock(&self, table: &str) -> PgConnection {
+        let mut connection = PgConnection::connect(&self.url()).await.unwrap();
+        sqlx::raw_sql(AssertSqlSafe(format!("BEGIN; LOCK {table}")))
+            .execute(&mut connection)
+            .await
+            .unwrap();
+        connection
+    }
+
     /// Runs statements, and returns the rows as `psql` would print them, with `|` between columns.
     pub async fn sql(&self, sql: &str) -> Vec<String> {
         let mut connection = PgConnection::connect(&self.url()).await.unwrap();

@@ -45,7 +45,9 @@ pub struct Trap {
 impl Trap {
     /// Waits until something is being held.
     pub async fn sprung(&self) {
-        self.sprung.notified().await;
+        let sprung =
+            tokio::time::timeout(std::time::Duration::from_mins(1), self.sprung.notified());
+        sprung.await.unwrap_or_else(|_| panic!("nothing had {:?} in it", self.text));
     }
 
     /// Lets it through.

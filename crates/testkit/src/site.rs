@@ -5,12 +5,12 @@ use std::{num::NonZeroU8, ops::Deref, path::Path, sync::Arc, time::Duration};
 use plaudit::{Settings, Target};
 use plaudit_api::v1;
 use plaudit_server::Tokens;
-use plaudit_store::Config;
+use plaudit_store::{Config, Store};
 use tempfile::TempDir;
 use tokio::net::TcpListener;
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
-use crate::{Client, Database, Deployment, Node, Proxy, Topology, postgres};
+use crate::{Certificates, Client, Database, Deployment, Node, Proxy, Topology, postgres};
 
 /// The secret of every test's tokens.
 pub const SECRET: &str = "a secret that is only good for tests";
@@ -24,6 +24,9 @@ pub struct Options {
     pub redis_settings: String,
     /// Whether the services reach the stores through proxies. Only a single Redis has one.
     pub proxied: bool,
+    /// Whether Redis is reached over TLS. Only a [`Node`] trusts its certificate.
+    pub redis_tls: bool,
+    pub redis_managed: bool,
     pub game_partitions: Option<u8>,
     pub cache_ttl: Duration,
     pub flush_interval: Duration,
@@ -36,6 +39,8 @@ impl Default for Options {
             topology: Topology::from_environment(),
             redis_settings: String::new(),
             proxied: true,
+            redis_tls: false,
+            redis_managed: false,
             game_partitions: None,
             cache_ttl: Duration::from_mins(10),
             flush_interval: Duration::from_mins(30),
@@ -70,6 +75,9 @@ impl Stores {
     /// Starts both, empty.
     pub async fn start(options: Options) -> Self {
         let dir = TempDir::with_prefix("plaudit-").unwrap();
+        if options.redis_tls {
+            Certificates::create(dir.path());
+        }
         let database = dir.path().join("postgres");
         let (redis, postgres) = tokio::join!(
             Deployment::start(dir.path(), options.topology, &options.redis_settings),
@@ -95,7 +103,7 @@ impl Stores {
         }
         Config {
             redis_url,
-            redis_managed: false,
+            redis_managed: self.options.redis_managed,
             database_url: postgres::url(if proxied {
                 self.to_postgres.port()
             } else {
@@ -113,17 +121,25 @@ impl Stores {
         let variables = [
             ("REDIS_URL", redis_url),
             ("DATABASE_URL", database_url),
+            ("REDIS_MANAGED", self.options.redis_managed.to_string()),
             ("JWT_SECRET", SECRET.to_owned()),
             ("CACHE_TTL", millis(self.options.cache_ttl)),
             ("FLUSH_INTERVAL", millis(self.options.flush_interval)),
             ("VOTE_WINDOW", millis(self.options.vote_window)),
         ];
         let partitions = game_partitions.map(|count| ("GAME_PARTITIONS", count.to_string()));
-        variables
+        let variables = variables
             .into_iter()
             .chain(partitions)
-            .map(|(name, value)| (format!("PLAUDIT_{name}"), value))
-            .collect()
+            .map(|(name, value)| (format!("PLAUDIT_{name}"), value));
+        let trusted = Certificates::find(self.dir())
+            .map(|it| ("SSL_CERT_FILE".into(), it.authority.display().to_string()));
+        variables.chain(trusted).collect()
+    }
+
+    /// Runs `program` on them to its end; see [`run`](crate::run).
+    pub async fn run(&self, program: &str, args: &str) -> Result<String, String> {
+        crate::run(program, self.dir(), &self.variables(), args).await
     }
 
     /// Starts `program serve target` on them.
@@ -143,14 +159,17 @@ impl Stores {
             vote_window,
         };
         let stopping = CancellationToken::new();
-        let serving = plaudit::serve(Target::All, listener, store, settings, stopping.clone());
+        let serving =
+            plaudit::serve(Target::All, listener, store.clone(), settings, stopping.clone());
         let serving = AbortOnDropHandle::new(tokio::spawn(async { serving.await.unwrap() }));
-        Replica { client, stopping, serving }
+        Replica { store, client, stopping, serving }
     }
 }
 
 /// Every service, running in the test's process. It dereferences to an anonymous client.
 pub struct Replica {
+    /// Its handle on the stores.
+    pub store: Store,
     client: Client,
     stopping: CancellationToken,
     serving: AbortOnDropHandle<()>,
@@ -234,6 +253,18 @@ impl Site {
             Aging::Wiped => self.stores.redis.wipe().await,
             Aging::None | Aging::Flushed => {}
         }
+    }
+
+    /// Flushes, and panics unless `verify` finds everything in order.
+    pub async fn verify(&self) {
+        self.flush().await;
+        let mut differences = Vec::new();
+        self.services
+            .store
+            .verify(|difference| differences.push(difference.to_string()))
+            .await
+            .unwrap();
+        assert!(differences.is_empty(), "{differences:#?}");
     }
 
     /// Runs SQL; see [`Database::sql`].

@@ -75,11 +75,12 @@ impl Listed for Comment {
 }
 
 /// The tables of comments, in the order of a flush.
-pub const TABLES: &[Table] = &[
+pub(crate) const TABLES: &[Table] = &[
     Table {
         family: &schema::COMMENT.family,
         select: "SELECT id, game_id AS subject, parent_id, author, title_weight, stars, like_count, \
-                 reply_count, replier_count, pinned, heat, deleted, text, author_title, reply_to, \
+                 reply_count, replier_count, pinned, heat, deleted_itself AS deleted, \
+                 text, author_title, reply_to, \
                  micros(create_time) AS create_time, micros(update_time) AS update_time \
                  FROM comments WHERE partition = $1",
         content: &["text", "author_title", "reply_to", "update_time"],

@@ -8,14 +8,15 @@ USING json_to_recordset($2::json) new (
 WHEN MATCHED THEN UPDATE SET
   stars = new.stars, like_count = new.like_count, reply_count = new.reply_count,
   replier_count = new.replier_count, pinned = new.pinned, heat = new.heat,
-  deleted = old.deleted OR new.deleted,
+  deleted = old.deleted OR new.deleted, deleted_itself = new.deleted,
   text = coalesce(new.text, old.text),
   update_time = coalesce(instant(new.update_time), old.update_time)
 WHEN NOT MATCHED THEN INSERT (
   id, partition, game_id, parent_id, author, title_weight, stars, like_count, reply_count,
-  replier_count, pinned, heat, deleted, text, author_title, reply_to, create_time, update_time
+  replier_count, pinned, heat, deleted, deleted_itself, text, author_title, reply_to,
+  create_time, update_time
 ) VALUES (
   id, $1, subject, parent_id, author, title_weight, stars, like_count, reply_count,
-  replier_count, pinned, heat, deleted, text, author_title, reply_to, instant(create_time),
-  instant(update_time)
+  replier_count, pinned, heat, deleted, deleted, text, author_title, reply_to,
+  instant(create_time), instant(update_time)
 )

@@ -7,8 +7,7 @@ mod logging;
 mod options;
 mod serve;
 mod token;
-
-use std::process::ExitCode;
+mod verify;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -35,11 +34,13 @@ enum Command {
     Flush(options::Installation),
     /// Show what is waiting to be flushed, and since when
     Status(options::Installation),
+    /// Flush, then recompute every count, rating and rank, and list each difference
+    Verify(options::Installation),
 }
 
 impl Cli {
     /// Runs the command.
-    pub async fn run(self) -> Result<ExitCode> {
+    pub async fn run(self) -> Result<()> {
         self.logging.start()?;
         match self.command {
             Command::Dev(dev) => dev.run().await?,
@@ -47,7 +48,8 @@ impl Cli {
             Command::Token(token) => token.run()?,
             Command::Flush(installation) => flush::flush(&installation.connect().await?).await?,
             Command::Status(installation) => flush::status(&installation.connect().await?).await?,
+            Command::Verify(installation) => verify::verify(&installation.connect().await?).await?,
         }
-        Ok(ExitCode::SUCCESS)
+        Ok(())
     }
 }

@@ -67,6 +67,7 @@ async fn ids_and_names_are_only_ever_text() {
                 [name.to_lowercase()]
             );
         }
+        site.verify().await;
         let mut sorted = names.to_vec();
         sorted.sort_unstable();
         assert_eq!(ids!(site.scroll(chart(GameOrder::Popular), 2).await), reversed(&sorted));

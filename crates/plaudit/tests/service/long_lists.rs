@@ -44,6 +44,7 @@ async fn a_list_past_its_cap_stays_exact_through_changes_flushes_and_expiry() {
         }
         assert_eq!(ids!(site.scroll(hot.clone(), 97).await), expected);
     }
+    site.verify().await;
 }
 
 #[tokio::test]

@@ -4,14 +4,18 @@ mod cache;
 mod calls;
 mod counts;
 mod expiry;
+mod faults;
 mod flush;
 mod games;
 mod input;
 mod long_lists;
 mod model;
+mod overload;
 mod pages;
 mod program;
 mod recovery;
+mod topologies;
+mod verify;
 mod watch;
 
 /// What nearly every test uses.

@@ -1,10 +1,6 @@
 //! The `plaudit` program, as a person runs it.
 
-use std::{
-    net::TcpListener,
-    path::Path,
-    process::{Output, Stdio},
-};
+use std::{net::TcpListener, path::Path, process::Stdio};
 
 use nix::{sys::signal::killpg, unistd::Pid};
 use tokio::{
@@ -14,29 +10,9 @@ use tokio::{
 
 use crate::prelude::*;
 
-/// Runs the program to its end, in `dir`.
-async fn run(dir: &Path, variables: &[(String, String)], args: &str) -> Result<String, String> {
-    let mut command = Command::new(PLAUDIT);
-    command
-        .args(args.split(' '))
-        .current_dir(dir)
-        .envs(variables.iter().cloned())
-        .env("PLAUDIT_LOG", "off");
-    let Output { status, stdout, stderr } =
-        tokio::time::timeout(Duration::from_mins(1), command.kill_on_drop(true).output())
-            .await
-            .expect("it exits")
-            .unwrap();
-    if status.success() {
-        Ok(String::from_utf8(stdout).unwrap())
-    } else {
-        Err(String::from_utf8(stderr).unwrap())
-    }
-}
-
 /// Checks that a command fails with one line that has `text`.
 async fn fails_with(dir: &Path, variables: &[(String, String)], args: &str, text: &str) {
-    let message = run(dir, variables, args).await.unwrap_err();
+    let message = run(PLAUDIT, dir, variables, args).await.unwrap_err();
     assert!(message.contains(text) && message.lines().count() == 1, "`{args}` said: {message}");
 }
 
@@ -69,13 +45,16 @@ async fn dev_keeps_its_data_and_leaves_nothing_running() {
     let (dir, port) = (tempfile::tempdir().unwrap(), reserve_port());
     let dir = dir.path();
     let mut dev = start_dev(dir, port).await;
-    let token = run(dir, &[], "token --user ada").await.unwrap();
+    let token = run(PLAUDIT, dir, &[], "token --user ada").await.unwrap();
     let ada = || {
         Client::connect(port).with_header(&format!("Bearer {}", token.strip_suffix('\n').unwrap()))
     };
     let id = ada().post(article("A", &[])).await;
     assert!(
-        run(dir, &[], "status").await.unwrap().starts_with("Writes waiting: 1\nWaiting since: ")
+        run(PLAUDIT, dir, &[], "status")
+            .await
+            .unwrap()
+            .starts_with("Writes waiting: 1\nWaiting since: ")
     );
     fails_with(dir, &[], "dev --listen 127.0.0.1:0", "another `plaudit dev` is using").await;
 
@@ -92,7 +71,7 @@ async fn dev_keeps_its_data_and_leaves_nothing_running() {
     eventually("the stores stop", async || stores_have_stopped(dir)).await;
 
     let mut dev = start_dev(dir, port).await;
-    assert_eq!(run(dir, &[], "flush").await.unwrap(), "Writes flushed: 1\n");
+    assert_eq!(run(PLAUDIT, dir, &[], "flush").await.unwrap(), "Writes flushed: 1\n");
     dev.kill().await.unwrap();
     eventually("the stores stop", async || stores_have_stopped(dir)).await;
 }
@@ -119,7 +98,7 @@ async fn the_worker_flushes_when_it_is_stopped_and_logs_json_if_asked() {
 async fn a_wrong_setting_is_named_in_one_line() {
     let stores = Stores::start(Options::single()).await;
     let (dir, variables) = (stores.dir(), &stores.variables());
-    run(dir, variables, "status").await.unwrap();
+    run(PLAUDIT, dir, variables, "status").await.unwrap();
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let closed = reserve_port();
     for (args, text) in [
@@ -162,9 +141,6 @@ async fn a_redis_that_could_lose_writes_is_refused_even_with_config_disabled() {
         let redis_settings = format!("{setting}\nrename-command CONFIG \"\"");
         let stores = Stores::start(Options { redis_settings, ..Options::single() }).await;
         fails_with(stores.dir(), &stores.variables(), "serve all", text).await;
-        assert_eq!(
-            run(stores.dir(), &stores.variables(), "status --redis-managed").await.is_ok(),
-            if_managed
-        );
+        assert_eq!(stores.run(PLAUDIT, "status --redis-managed").await.is_ok(), if_managed);
     }
 }

@@ -38,7 +38,7 @@ async fn no_process_serves_a_page_from_before_a_wipe() {
 async fn postgres_wins_over_a_snapshot_from_before_the_last_flush() {
     let mut site = Site::with(Options::single()).await;
     let (first, ada) = (game_with_comments(&site, 1).await[0], site.user("ada"));
-    let snapshot = site.stores.redis.snapshot();
+    let snapshot = site.stores.redis.snapshot().await;
     ada.call(edit_comment("g", first, "Edited")).await;
     let second = ada.say(comment("g", "Second")).await;
     site.flush().await;
@@ -63,7 +63,7 @@ async fn a_snapshot_from_after_the_last_flush_keeps_its_writes_and_repeats_no_id
     let (flushed, ada) = (game_with_comments(&site, 1).await[0], site.user("ada"));
     site.flush().await;
     let kept = ada.say(comment("g", "Kept")).await;
-    let snapshot = site.stores.redis.snapshot();
+    let snapshot = site.stores.redis.snapshot().await;
     let lost = ada.say(comment("g", "Lost")).await;
 
     site.stores.redis.restore(&snapshot).await;

@@ -32,7 +32,7 @@ impl<S: Service<Request<Body>, Response = Response<Body>>> Service<Request<Body>
 
     fn call(&mut self, mut request: Request<Body>) -> Self::Future {
         let header = request.headers().get(AUTHORIZATION);
-        if let Some(header) = header.filter(|_| !request.uri().path().starts_with("/grpc.")) {
+        if let Some(header) = header.filter(|_| !super::is_built_in(&request)) {
             match self.tokens.verify(header.as_bytes()) {
                 Ok(caller) => request.extensions_mut().insert(caller),
                 Err(error) => return Either::Right(ready(Ok(Status::from(error).into_http()))),

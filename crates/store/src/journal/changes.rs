@@ -79,7 +79,7 @@ impl Changes {
     }
 
     fn insert(&mut self, store: &Store, change: Change) -> Result<()> {
-        let rows = self.families.entry(store.table_named(&change.family)?.family.name).or_default();
+        let rows = self.families.entry(store.table(&change.family)?.family.name).or_default();
         let latest = rows.entry((change.id, change.user)).or_default();
         self.bytes -= latest.len();
         latest.state = change.state;
@@ -99,7 +99,7 @@ impl Changes {
     /// Writes the rows, and sets aside those that Postgres refuses.
     pub async fn save(mut self, store: &Store, ledger: &mut Ledger) -> Result<Vec<SetAside>> {
         let mut set_aside = Vec::new();
-        for &table in &store.tables {
+        for table in store.tables().collect::<Vec<_>>() {
             let rows = Vec::from_iter(self.families.remove(table.family.name).unwrap_or_default());
             // Halving a refused set finds the rows at fault.
             let mut pending = if rows.is_empty() { vec![] } else { vec![&rows[..]] };

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 /// A rank and a member, or a place between members. Lists run from the greatest to the least.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) struct Entry(pub i64, pub String);
+pub(crate) struct Entry(pub i64, pub String);
 
 impl Entry {
     /// Above every member.

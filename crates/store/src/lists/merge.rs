@@ -1,21 +1,27 @@
 //! Reads a list below its floor: a keyset query, overruled by Redis for every member that it knows.
 
-use plaudit_keys::Partition;
+use plaudit_keys::{Family, Name, Partition, Shape};
 use serde::Serialize;
 
 use super::entry::Entry;
 use crate::{
-    Error, List, Record, Result, Store,
+    Error, Result, Source, Store,
+    gate::Gate,
     partition::Stamp,
     postgres::{bounded, composed},
     records::Keep,
+    schema::id_type,
     script::{Effect, Script, pack},
-    table::id_type,
 };
 
 /// A first visit loads this many members.
 pub(super) const FIRST_LOAD: usize = 50;
 const MAX_QUERY: usize = 1_000;
+
+/// A flood of deep pages gets half of the connections to Postgres, and so only a share of Redis.
+pub(crate) fn merges() -> Gate {
+    Gate::new(4, 2_048)
+}
 
 static OVERLAY: Script<(Stamp, Vec<Entry>, Vec<bool>)> =
     Script::new(Effect::Upkeep, include_str!("overlay.lua"));
@@ -41,15 +47,16 @@ struct Extend<'a> {
 impl Store {
     /// The `count` entries below `after`, or as many as there are, and whether Redis kept them.
     /// `stamp` was taken before this call.
-    pub(super) async fn merge<L: List>(
+    pub(super) async fn merge(
         &self,
-        list: &L,
+        list: &Name,
         partition: Partition,
         mut stamp: Stamp,
         mut after: Entry,
         count: usize,
     ) -> Result<(Vec<Entry>, Keep)> {
-        let key = &list.name().key(partition);
+        let _turn = self.merges.enter().await?;
+        let key = &list.key(partition);
         let (mut merged, mut keep) = (Vec::new(), Keep::Yes);
         let mut limit = count.clamp(FIRST_LOAD + 1, MAX_QUERY);
         while merged.len() < count && after != Entry::BOTTOM {
@@ -85,31 +92,45 @@ impl Store {
         Ok((merged, keep))
     }
 
-    async fn select_entries<L: List>(
+    /// Up to `limit` entries below `after`, as Postgres has them.
+    pub(crate) async fn select_entries(
         &self,
-        list: &L,
+        list: &Name,
         partition: Partition,
         Entry(after_rank, after_id): &Entry,
         limit: usize,
     ) -> Result<Vec<Entry>> {
-        let family = &L::Member::KEYS.family;
-        let super::Source { rows, rank, id, scope } = list.source();
+        let source = self.source(list)?;
+        let (Source { rank, id, .. }, members) = (source, source.members());
         let sql = format!(
-            "SELECT {rank}, {id}::text AS member FROM {rows} AND ({rank}, {id}) < ($4, $5::{}) \
-             ORDER BY {rank} DESC, {id} DESC LIMIT $6::bigint",
-            id_type(family),
+            "SELECT {rank}, {id}::text AS member FROM {} AND ({rank}, {id}) < ($3, $4::{}) \
+             ORDER BY {rank} DESC, {id} DESC LIMIT $5::bigint",
+            source.rows_of_one_list(),
+            id_type(members),
         );
         let query = sqlx::query_as(composed(sql))
             .bind(partition.number())
-            .bind(scope.first())
-            .bind(scope.get(1))
+            .bind(source.family.id.parts(list.id()))
             .bind(after_rank)
-            .bind(if family.numeric && after_id.is_empty() { "0" } else { after_id })
+            // Only the ends of a list have no member, and there the rank decides.
+            .bind(if after_id.is_empty() { "0" } else { after_id })
             .bind(limit.to_string());
-        let rows: Vec<(i64, String)> = bounded(query.fetch_all(&self.postgres.loads)).await?;
-        rows.into_iter()
-            .map(|(rank, id)| family.respell(&id).map(|id| Entry(rank, id)))
-            .collect::<Option<_>>()
-            .ok_or_else(|| Error::bug("a list's source gave something other than an ID"))
+        source.entries(bounded(query.fetch_all(&self.postgres.loads)).await?)
+    }
+}
+
+impl Source {
+    pub(crate) fn members(&self) -> &'static Family {
+        match self.family.shape {
+            Shape::List { members } => members,
+            _ => self.family,
+        }
+    }
+
+    /// Ranks and IDs from Postgres, spelled as Redis has them.
+    pub(crate) fn entries(&self, rows: Vec<(i64, String)>) -> Result<Vec<Entry>> {
+        let entries =
+            rows.into_iter().map(|(rank, id)| Some(Entry(rank, self.members().respell(&id)?)));
+        entries.collect::<Option<_>>().ok_or_else(|| Error::bug("a list's source gave no ID"))
     }
 }

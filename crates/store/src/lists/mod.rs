@@ -18,6 +18,7 @@ pub use pages::{Pages, View};
 pub use paging::{Paging, PagingError};
 pub(crate) use size::SIZES;
 pub use size::Size;
+pub(crate) use {entry::Entry, merge::merges};
 
 use crate::{Record, Row};
 
@@ -35,22 +36,8 @@ pub trait List: Clone + Eq + Hash + Send + Sync + 'static {
     fn name(&self) -> Name;
     /// Where its parts are.
     fn partitions(&self, games: GamePartitions) -> Vec<Partition>;
-    /// Its members in Postgres.
-    fn source(&self) -> Source;
     /// The ID of its owner.
     fn owner(&self) -> <Self::Owner as Record>::Id;
     /// How many members an owner's part has.
     fn size(&self, owner: &Row<Self::Owner>) -> i64;
-}
-
-/// A list's members in Postgres. An index must yield them by `rank` and then `id`.
-pub struct Source {
-    /// A table and a `WHERE` clause. `$1` is the partition's number, and `scope` is `$2` and `$3`.
-    pub rows: &'static str,
-    /// A row's rank, as a `bigint` equal to the one that scripts give it.
-    pub rank: &'static str,
-    /// The column with a row's ID.
-    pub id: &'static str,
-    /// Up to two texts that pick this list from its kind.
-    pub scope: Vec<String>,
 }

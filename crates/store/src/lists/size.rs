@@ -1,16 +1,16 @@
 use plaudit_keys::{Keyed, Name, schema};
 use serde::Deserialize;
 
-use crate::{Record, Row, Table};
+use crate::{Record, Row, Schema, Source, Store, Table};
 
 /// The length of a list that no other record counts, such as a user's shelf.
 ///
 /// A write must not wait for Postgres just to count, and must not take a missing count for zero.
-/// So Redis counts only the `drift` since the write that created its key, and Postgres keeps the
+/// So Redis counts only the `drift` since the first write to its key, and Postgres keeps the
 /// length together with the drift that it includes. Either can be ahead, and their sum is exact.
 #[derive(Deserialize)]
 pub struct Size {
-    since: String,
+    since: Option<String>,
     drift: i64,
 }
 
@@ -18,7 +18,7 @@ pub struct Size {
 #[derive(Default, Deserialize)]
 pub struct Baseline {
     size: i64,
-    flushed_since: String,
+    flushed_since: Option<String>,
     flushed_drift: i64,
 }
 
@@ -39,10 +39,29 @@ impl Row<Size> {
     }
 }
 
-pub(crate) const SIZES: Table = Table {
-    family: &schema::SIZE.family,
-    select: "SELECT list AS id, since, drift, size, since AS flushed_since, drift AS flushed_drift \
-             FROM list_sizes WHERE partition = $1",
-    content: &["size", "flushed_since", "flushed_drift"],
-    save: &[include_str!("save_sizes.sql")],
+pub(crate) const SIZES: Schema = Schema {
+    tables: &[Table {
+        family: &schema::SIZE.family,
+        select: "SELECT list AS id, 0 AS drift, size, since AS flushed_since, drift AS flushed_drift \
+                 FROM list_sizes WHERE partition = $1",
+        content: &["size", "flushed_since", "flushed_drift"],
+        save: &[include_str!("save_sizes.sql")],
+    }],
+    sources: &[],
+    checks: &[],
 };
+
+impl Store {
+    /// A query that counts the members of every counted list: its `partition`, `list` and `size`.
+    pub(crate) fn recount(&self) -> String {
+        let counts = self.sources().filter(|source| source.counted).map(|source| {
+            let Source { family, rows, partition, scope, .. } = source;
+            let list = family.name_in_sql(scope);
+            format!(
+                "SELECT ({partition})::smallint AS partition, ({list}) COLLATE \"C\" AS list, \
+                 count(*) AS size FROM {rows} GROUP BY 1, 2"
+            )
+        });
+        counts.collect::<Vec<_>>().join(" UNION ALL ")
+    }
+}

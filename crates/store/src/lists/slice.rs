@@ -127,7 +127,7 @@ impl Store {
                 let after = floor.min(after.clone().unwrap_or(Entry::TOP));
                 let count = skip + take - entries.len();
                 let (more, keep) =
-                    Box::pin(self.merge(list, partition, stamp, after, count)).await?;
+                    Box::pin(self.merge(&list.name(), partition, stamp, after, count)).await?;
                 entries.extend(more.into_iter().skip(skip));
                 merged = Some(keep);
             }

@@ -18,8 +18,8 @@ use crate::{
     batcher::{Batcher, Limits},
     partition::Stamp,
     postgres::{bounded, composed},
+    schema::id_type,
     script::{Effect, Script, pack},
-    table::id_type,
 };
 
 const STRETCH: u16 = 256;
@@ -137,7 +137,7 @@ async fn load(store: Store, lane: Lane, questions: Vec<Question>) -> Result<Vec<
 
 /// Puts Postgres's marks into each gap's fill.
 async fn select(store: &Store, (partition, family): Lane, gaps: &mut [Gap<'_>]) -> Result<()> {
-    let (marks, id_type) = (store.table(family)?.select, id_type(family));
+    let (marks, id_type) = (store.table(family.name)?.select, id_type(family));
     let sql = format!(
         "SELECT gap.n, asked.user_id, to_json(found.value), NULL::bigint \
          FROM json_to_recordset($2::json) gap (n int, id text, users text[]) \

@@ -14,8 +14,8 @@ use crate::{
     batcher::{Batcher, Limits},
     partition::Stamp,
     postgres::{bounded, composed},
+    schema::id_type,
     script::{Effect, Script, pack},
-    table::id_type,
 };
 
 /// Whether loaded records are also installed in Redis.
@@ -36,7 +36,7 @@ pub(crate) fn loads() -> Loads {
 
 static FILL: Script<bool> = Script::new(Effect::Fill, include_str!("fill.lua"));
 
-type Fields = Map<String, Value>;
+pub(crate) type Fields = Map<String, Value>;
 
 #[derive(Serialize)]
 struct Fill {
@@ -88,7 +88,7 @@ async fn attempt(
         return Ok(Some(found));
     }
 
-    let table = store.table(family)?;
+    let table = store.table(family.name)?;
     let mut rows = select(store, partition, table, &missing).await?;
     let mut fills = Vec::new();
     for (id, stored) in found.iter_mut().filter(|(_, stored)| !stored.is_loaded()) {
@@ -112,7 +112,7 @@ async fn attempt(
     Ok(store.stamp(partition).await?.still_at(stamp).then_some(found))
 }
 
-async fn select(
+pub(crate) async fn select(
     store: &Store,
     partition: Partition,
     table: &Table,

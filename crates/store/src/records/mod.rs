@@ -10,7 +10,7 @@ use plaudit_keys::{Family, Id, Keyed, Partition, UserId, schema};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_bytes::ByteBuf;
 
-pub(crate) use load::{Keep, Loads, loads};
+pub(crate) use load::{Fields, Keep, Loads, loads, select};
 
 use crate::{
     Result, Store,
@@ -62,8 +62,8 @@ pub struct Row<R: Record> {
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Stored {
-    state: Option<ByteBuf>,
-    content: Option<ByteBuf>,
+    pub state: Option<ByteBuf>,
+    pub content: Option<ByteBuf>,
 }
 
 impl Stored {

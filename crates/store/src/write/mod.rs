@@ -74,11 +74,11 @@ impl Store {
     async fn supply(&self, partition: Partition, miss: Miss) -> Result<()> {
         match miss {
             Miss::Records { family, ids } => {
-                let family = self.table_named(&family)?.family;
+                let family = self.table(&family)?.family;
                 self.load_records(partition, family, ids, Keep::Yes).await.map(drop)
             }
             Miss::Mark { family, id, user } => {
-                let family = self.table_named(&family)?.family;
+                let family = self.table(&family)?.family;
                 let question = Question { id, users: vec![user] };
                 self.load_marks(partition, family, question).await.map(drop)
             }

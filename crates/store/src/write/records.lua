@@ -60,8 +60,8 @@ function Kind:row(id, mark)
   return { id = id, state = self:get(id), content = self:content(id), mark = mark }
 end
 
--- Sets a record's state, and its content if given. Without a `get` first, the record must be
--- new: otherwise it would lose its content and its old places in lists.
+-- Sets a record's state, or removes it with nil, and sets its content if given. Without a `get`
+-- first, the record must be new: otherwise it would lose its content and its old places in lists.
 function Kind:put(id, state, content)
   local key = self.prefix .. id
   local record = opened[key] or { kind = self, id = id, key = key, stored = '' }
@@ -93,7 +93,7 @@ end
 
 function records.commit(version)
   for _, record in ipairs(changed) do
-    local state, content = cmsgpack.pack(record.state), nil
+    local state, content = record.state and cmsgpack.pack(record.state) or '', nil
     if record.content_changed then
       content = cmsgpack.pack(record.content)
       redis.call('HSET', record.key, 'version', version, 'state', state, 'content', content)

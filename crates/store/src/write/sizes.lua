@@ -14,8 +14,8 @@ function sizes.commit(version)
   for list, step in pairs(steps) do
     local name = keys.name(list)
     local key = keys.size .. name
-    local size = cmsgpack.unpack(redis.call('HGET', key, 'state') or '')
-      or { since = string.format('%s-%d', version, head.epoch), drift = 0 }
+    local size = cmsgpack.unpack(redis.call('HGET', key, 'state') or '') or { drift = 0 }
+    size.since = size.since or string.format('%s-%d', version, head.epoch)
     size.drift = size.drift + step
     local state = cmsgpack.pack(size)
     redis.call('HSET', key, 'version', version, 'state', state)

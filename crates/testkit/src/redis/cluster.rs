@@ -17,6 +17,9 @@ pub(super) async fn start(dir: &Path, settings: &str, count: usize) -> Vec<Serve
              cluster-replica-validity-factor 0\ncluster-allow-replica-migration no\n{settings}"
         );
         let mut server = Server::new(dir, &settings);
+        if server.public_port != server.port {
+            server.settings += "tls-cluster yes\n";
+        }
         server.start("").await;
         server.run::<()>(&["CLUSTER", "SET-CONFIG-EPOCH", &(index + 1).to_string()]).await;
         if let Some([first, last]) = SLOTS.get(index) {
@@ -27,7 +30,7 @@ pub(super) async fn start(dir: &Path, settings: &str, count: usize) -> Vec<Serve
                 .run::<()>(&["CLUSTER", "MEET", "127.0.0.1", &format!("{port}"), &format!("{bus}")])
                 .await;
         }
-        addresses.push((server.port, bus));
+        addresses.push((server.public_port, bus));
         servers.push(server);
     }
     for (replica, primary) in servers.iter().skip(SLOTS.len()).zip(&servers) {
@@ -78,7 +81,7 @@ impl Deployment {
         let (source, target) = (&self.servers[from], &self.servers[to]);
         let slot = &source.run::<u16>(&["CLUSTER", "KEYSLOT", key]).await.to_string();
         let (source_id, target_id, port) =
-            (id(source).await, id(target).await, target.port.to_string());
+            (id(source).await, id(target).await, target.public_port.to_string());
 
         target.run::<()>(&["CLUSTER", "SETSLOT", slot, "IMPORTING", &source_id]).await;
         source.run::<()>(&["CLUSTER", "SETSLOT", slot, "MIGRATING", &target_id]).await;

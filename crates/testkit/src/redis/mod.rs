@@ -11,6 +11,7 @@ use plaudit_local::{Process, Redis};
 use redis::{AsyncConnectionConfig, FromRedisValue, RedisResult, aio::MultiplexedConnection};
 
 use crate::{
+    Certificates, eventually,
     node::{end, pid},
     reserve_port,
 };
@@ -52,7 +53,10 @@ pub struct Deployment {
 
 struct Server {
     dir: PathBuf,
+    /// Where tests reach it, without TLS.
     port: u16,
+    /// Where services and other servers reach it.
+    public_port: u16,
     settings: String,
     process: Option<Process>,
 }
@@ -60,12 +64,22 @@ struct Server {
 impl Server {
     fn new(dir: &Path, settings: &str) -> Self {
         let port = reserve_port();
-        let settings = format!("masterauth {PASSWORD}\nrepl-diskless-sync-delay 0\n{settings}\n");
-        Self { dir: dir.join(port.to_string()), port, settings, process: None }
+        let (public_port, tls) = match Certificates::find(dir) {
+            Some(certificates) => {
+                let port = reserve_port();
+                (port, format!("tls-port {port}\n{}", certificates.redis_settings()))
+            }
+            None => (port, String::new()),
+        };
+        let settings = format!("{tls}{settings}\n");
+        Self { dir: dir.join(port.to_string()), port, public_port, settings, process: None }
     }
 
     async fn start(&mut self, more_settings: &str) {
-        let settings = format!("{}{more_settings}", self.settings);
+        let settings = format!(
+            "masterauth {PASSWORD}\nrepl-diskless-sync-delay 0\n{}{more_settings}",
+            self.settings
+        );
         self.process =
             Some(Redis::start(&self.dir, self.port, PASSWORD, &settings).await.unwrap().process);
     }
@@ -99,7 +113,8 @@ impl Drop for Server {
 }
 
 impl Deployment {
-    /// Starts durable servers in `dir`. `settings` are further lines of `redis.conf`.
+    /// Starts durable servers in `dir`, with TLS if it has [`Certificates`]. `settings` are further
+    /// lines of `redis.conf`.
     pub async fn start(dir: &Path, topology: Topology, settings: &str) -> Self {
         let (servers, sentinels) = match topology {
             Topology::Single => {
@@ -121,24 +136,26 @@ impl Deployment {
         let hosts = |servers: &[Server]| {
             servers
                 .iter()
-                .map(|server| format!("127.0.0.1:{}", server.port))
+                .map(|server| format!("127.0.0.1:{}", server.public_port))
                 .collect::<Vec<_>>()
                 .join(",")
         };
+        let redis =
+            if self.servers[0].public_port == self.servers[0].port { "redis" } else { "rediss" };
         match self.topology {
-            Topology::Single => format!("redis://:{PASSWORD}@{}", hosts(&self.servers)),
+            Topology::Single => format!("{redis}://:{PASSWORD}@{}", hosts(&self.servers)),
             Topology::Sentinel => format!(
-                "redis+sentinel://:{PASSWORD}@{}/{}?sentinel_password={PASSWORD}",
+                "{redis}+sentinel://:{PASSWORD}@{}/{}?sentinel_password={PASSWORD}",
                 hosts(&self.sentinels),
                 sentinel::NAME
             ),
-            _ => format!("redis+cluster://:{PASSWORD}@{}", hosts(&self.servers)),
+            _ => format!("{redis}+cluster://:{PASSWORD}@{}", hosts(&self.servers)),
         }
     }
 
     /// A server's port.
     pub fn port(&self, server: usize) -> u16 {
-        self.servers[server].port
+        self.servers[server].public_port
     }
 
     /// The running servers that take writes.
@@ -242,7 +259,12 @@ impl Deployment {
     }
 
     /// Copies the one server's append-only files.
-    pub fn snapshot(&self) -> Vec<(PathBuf, Vec<u8>)> {
+    pub async fn snapshot(&self) -> Vec<(PathBuf, Vec<u8>)> {
+        self.run::<()>(0, &["CONFIG", "SET", "auto-aof-rewrite-percentage", "0"]).await;
+        eventually("no rewrite is under way", async || {
+            self.figure("aof_rewrite_in_progress").await == 0
+        })
+        .await;
         let files = std::fs::read_dir(self.servers[0].dir.join("appendonlydir")).unwrap();
         let files = files.map(|file| file.unwrap().path());
         files.map(|path| (path.clone(), std::fs::read(path).unwrap())).collect()
@@ -251,6 +273,8 @@ impl Deployment {
     /// Restarts the one server from a [`snapshot`](Self::snapshot).
     pub async fn restore(&mut self, snapshot: &[(PathBuf, Vec<u8>)]) {
         self.kill(0);
+        let dir = self.servers[0].dir.join("appendonlydir");
+        std::fs::remove_dir_all(&dir).and_then(|()| std::fs::create_dir(&dir)).unwrap();
         for (path, bytes) in snapshot {
             std::fs::write(path, bytes).unwrap();
         }

@@ -10,9 +10,9 @@ pub(super) const NAME: &str = "plaudit";
 /// Returns the servers and the sentinels.
 pub(super) async fn start(dir: &Path, settings: &str) -> (Vec<Server>, Vec<Server>) {
     let mut servers: Vec<_> = (0..3).map(|_| Server::new(dir, settings)).collect();
-    let primary = servers[0].port;
+    let primary = servers[0].public_port;
     for server in &mut servers {
-        let role = if server.port == primary { String::new() } else { replica_of(primary) };
+        let role = if server.public_port == primary { String::new() } else { replica_of(primary) };
         server.start(&role).await;
     }
     eventually("the replicas follow", async || servers[0].reports("connected_slaves:2").await)
@@ -24,6 +24,7 @@ pub(super) async fn start(dir: &Path, settings: &str) -> (Vec<Server>, Vec<Serve
     );
     let mut sentinels: Vec<_> = (0..3).map(|_| Server::new(dir, "")).collect();
     for sentinel in &mut sentinels {
+        let settings = format!("{}{settings}", sentinel.settings);
         let started =
             Redis::start_sentinel(&sentinel.dir, sentinel.port, PASSWORD, &settings).await;
         sentinel.process = Some(started.unwrap().process);

@@ -24,7 +24,8 @@ async fn run(game_partitions: u8, seed: u64) {
     for step in 0..STEPS {
         world.step = step;
         match world.rng.random_range(0..400) {
-            0..3 => site.age_to(Aging::Flushed).await,
+            0 => site.verify().await,
+            1..3 => site.age_to(Aging::Flushed).await,
             3..5 => site.age_to(Aging::Expired).await,
             5 => {
                 site.age_to(Aging::Wiped).await;

@@ -1,0 +1,30 @@
+//! The lists that `games.lua` and `players.lua` keep, as Postgres has them.
+
+use plaudit_keys::{Family, schema};
+use plaudit_store::Source;
+
+pub(crate) const ALL: &[Source] = &[
+    chart(
+        &schema::RECOMMENDED.family,
+        "games WHERE recommend_weight > 0",
+        "recommend_weight::bigint",
+    ),
+    chart(&schema::POPULAR.family, "games WHERE true", "popularity"),
+    chart(&schema::TOP_RATED.family, "games WHERE rating_rank IS NOT NULL", "rating_rank"),
+    shelf(
+        &schema::DOWNLOADED.family,
+        "shelves WHERE download_time IS NOT NULL",
+        "micros(download_time)",
+    ),
+    shelf(&schema::TRIED.family, "shelves WHERE trial_time IS NOT NULL", "micros(trial_time)"),
+    shelf(&schema::LIKED.family, "shelves WHERE like_time IS NOT NULL", "micros(like_time)"),
+    shelf(&schema::REVIEWED.family, "shelves WHERE review_time IS NOT NULL", "micros(review_time)"),
+];
+
+const fn chart(family: &'static Family, rows: &'static str, rank: &'static str) -> Source {
+    Source { family, rows, partition: "partition", scope: &[], rank, id: "id", counted: true }
+}
+
+const fn shelf(family: &'static Family, rows: &'static str, rank: &'static str) -> Source {
+    Source { scope: &["user_id"], id: "game_id", ..chart(family, rows, rank) }
+}

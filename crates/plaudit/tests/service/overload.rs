@@ -1,0 +1,52 @@
+//! More calls than the stores can take.
+
+use futures_util::{StreamExt, stream::FuturesUnordered};
+
+use crate::prelude::*;
+
+fn overloaded() -> Refused {
+    Refused::new(Code::Unavailable, "OVERLOADED")
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn calls_past_the_queue_are_shed_at_once_and_change_nothing() {
+    let stores = Stores::start(Options::single()).await;
+    let node = stores.node(PLAUDIT, "games").await;
+    node.client().admin().call(game("g")).await;
+    let ada = node.client().admin();
+
+    stores.redis.signal(0, Signal::SIGSTOP);
+    let mut calls: FuturesUnordered<_> = (0..6_000).map(|_| ada.try_call(view("g", 1))).collect();
+    assert_eq!(Refused::from(calls.next().await.unwrap().unwrap_err()), overloaded());
+    stores.redis.signal(0, Signal::SIGCONT);
+
+    let (mut served, mut unsure) = (0, 0);
+    while let Some(outcome) = calls.next().await {
+        match outcome.map_err(Refused::from) {
+            Ok(_) => served += 1,
+            Err(refusal) => unsure += i64::from(refusal != overloaded()),
+        }
+    }
+    assert!((served..=served + unsure).contains(&ada.game("g").await.popularity));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn cold_reads_that_are_stuck_hold_up_neither_hot_calls_nor_the_flush() {
+    let site = Site::start().await;
+    let ada = site.user("ada");
+    join_all((0..30).map(|_| ada.post(article("A", &["rust"])))).await;
+    site.age_to(Aging::Expired).await;
+    let id = game_with_comments(&site, 1).await[0];
+
+    let lock = site.stores.postgres.lock("article_groups").await;
+    let pages = (1..=100).flat_map(|size| {
+        (1..=25).map(move |page| ranking("rust", ArticleOrder::Top).paged(size, "", page))
+    });
+    let mut cold: FuturesUnordered<_> = pages.map(|page| site.try_call(page)).collect();
+    assert_eq!(Refused::from(cold.next().await.unwrap().unwrap_err()), overloaded());
+
+    ada.call(like("g", id, true)).await;
+    assert_eq!(site.page(comments("g", CommentOrder::Hot)).await[0].like_count, 1);
+    assert_eq!(site.flush().await.write_count, 3);
+    drop((cold, lock));
+}

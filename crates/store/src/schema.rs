@@ -1,0 +1,91 @@
+//! How a feature's keys correspond to rows in Postgres.
+
+use plaudit_keys::{Family, Name};
+
+use crate::{Error, Result, Store};
+
+/// All that the store needs to know about a feature's data.
+#[derive(Debug)]
+pub struct Schema {
+    /// Its records and marks, in the order in which a flush writes them.
+    pub tables: &'static [Table],
+    /// Its ranked lists.
+    pub sources: &'static [Source],
+    /// Queries that recompute its figures from the rows behind them. Each gives four texts: what a
+    /// figure is about, its name, its stored value and its recomputed value.
+    pub checks: &'static [&'static str],
+}
+
+/// How a family of records or marks is kept in Postgres.
+///
+/// Rows cross as flat JSON objects. A record's row has `id` and the fields of its state and its
+/// content. A mark's row has `id`, `user_id` and `value`. Times are microseconds since 1970.
+#[derive(Debug)]
+pub struct Table {
+    /// The keys that it backs.
+    pub family: &'static Family,
+    /// A query for all rows, which the store narrows down. `$1` is the partition's number.
+    pub select: &'static str,
+    /// The fields of a record that are content and not state.
+    pub content: &'static [&'static str],
+    /// The statements that write changed rows. `$1` is the partition's number, and `$2` a JSON
+    /// array with the latest of each row. Content is null unless it changed. So is the state of a
+    /// record, or the value of a mark, that was removed.
+    pub save: &'static [&'static str],
+}
+
+/// The members of a family of lists, in Postgres. An index must yield each list's rows by `rank`
+/// and then `id`.
+#[derive(Debug)]
+pub struct Source {
+    /// The keys that it backs.
+    pub family: &'static Family,
+    /// A table, and a `WHERE` clause that picks the rows that are in any of the lists.
+    pub rows: &'static str,
+    /// The number of a row's partition.
+    pub partition: &'static str,
+    /// The columns with the parts of a list's ID.
+    pub scope: &'static [&'static str],
+    /// A row's rank, as a `bigint` equal to the one that scripts give it.
+    pub rank: &'static str,
+    /// The column with a member's ID.
+    pub id: &'static str,
+    /// Whether scripts keep a [`Size`](crate::Size) for each list.
+    pub counted: bool,
+}
+
+impl Source {
+    /// The rows of one list. `$1` is the partition's number, and `$2` has the parts of its ID.
+    pub(crate) fn rows_of_one_list(&self) -> String {
+        let parts = self.scope.iter().zip(self.family.id.sql_types()).zip(1..);
+        let parts =
+            parts.map(|((column, kind), n)| format!(" AND {column} = ($2::text[])[{n}]::{kind}"));
+        format!("{} AND {} = $1{}", self.rows, self.partition, parts.collect::<Vec<_>>().concat())
+    }
+}
+
+/// The SQL type of the IDs of a family of records or marks.
+pub(crate) fn id_type(family: &Family) -> &'static str {
+    family.id.sql_types().first().unwrap_or(&"text")
+}
+
+impl Store {
+    pub(crate) fn tables(&self) -> impl Iterator<Item = &'static Table> + Send + use<'_> {
+        self.schemas.iter().flat_map(|schema| schema.tables)
+    }
+
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &'static Source> + Send + use<'_> {
+        self.schemas.iter().flat_map(|schema| schema.sources)
+    }
+
+    pub(crate) fn table(&self, family: &str) -> Result<&'static Table> {
+        let table = self.tables().find(|table| table.family.name == family);
+        table.ok_or_else(|| Error::bug(format!("this release has no table for `{family}`")))
+    }
+
+    pub(crate) fn source(&self, list: &Name) -> Result<&'static Source> {
+        let family = list.family();
+        let source = self.sources().find(|source| Some(source.family) == family);
+        source.ok_or_else(|| Error::bug("this release has no source for a list"))
+    }
+}

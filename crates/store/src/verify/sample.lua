@@ -1,0 +1,31 @@
+-- Copies a stretch of the partition's flushed keys, and leaves their TTLs alone.
+--
+-- Op     { cursor, limit }; about `limit` entries of a larger set or list are copied
+-- Reply  { a `Stamp`, the next cursor, a `Sample` of each key }
+local batch = require('batch')
+local cache = require('cache')
+local head = require('head')
+local keys = require('keys')
+local ranking = require('ranking')
+
+local function sample(key, limit)
+  local kind = redis.call('TYPE', key).ok
+  if kind == 'zset' then
+    local floor, holder = ranking.floor(key)
+    return { list = { floor = floor, entries = ranking.entries(key, holder and 1 or 0, limit) } }
+  elseif kind == 'hash' then
+    local cursor, fields = unpack(redis.call('HSCAN', key, 0, 'COUNT', limit))
+    local whole = cursor == '0' and redis.call('HGET', key, '') == cache.COMPLETE
+    return { hash = { fields = fields, whole = whole } }
+  end
+end
+
+return batch.each(function(op)
+  local cursor, found = unpack(redis.call('SCAN', op.cursor, 'MATCH', keys.partition .. '*', 'COUNT', 50))
+  local samples = {}
+  for _, key in ipairs(found) do
+    local copy = redis.call('PTTL', key) >= 0 and sample(key, op.limit)
+    samples[#samples + 1] = copy and { keys.name(key), copy } or nil
+  end
+  return { head.stamp(), cursor, samples }
+end)
