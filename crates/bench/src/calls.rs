@@ -14,6 +14,8 @@ use plaudit_testkit::{
     requests::{article, comment, comments, front_page, game, like, ranking, rate, view, vote},
 };
 
+use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
+
 use crate::load::{Until, drive};
 
 const ARTICLES: usize = 100_000;
@@ -40,6 +42,7 @@ struct Site {
 
 #[derive(Clone, Copy)]
 enum Call {
+    Health,
     FrontPage { signed_in: bool },
     GroupPage { signed_in: bool },
     CommentPage { signed_in: bool },
@@ -53,6 +56,7 @@ enum Call {
 }
 
 const ROWS: &[(&str, Call)] = &[
+    ("Health check, which touches no store", Call::Health),
     ("Front page", Call::FrontPage { signed_in: false }),
     ("Front page, signed in", Call::FrontPage { signed_in: true }),
     ("Group page", Call::GroupPage { signed_in: false }),
@@ -124,6 +128,12 @@ impl Site {
         let who = rand::random_range(0..USERS);
         let user = &self.users[who];
         match call {
+            Call::Health => {
+                let answer = HealthClient::new(user.channel.clone())
+                    .check(HealthCheckRequest::default())
+                    .await;
+                assert_eq!(answer.unwrap().into_inner().status, 1);
+            }
             Call::FrontPage { signed_in } => self.read(user, signed_in, front_page()).await,
             Call::GroupPage { signed_in } => {
                 self.read(

@@ -35,3 +35,7 @@ pub use script::Module;
 pub use store::{Config, Store};
 pub use verify::Difference;
 pub use write::{Created, WriteScript};
+
+/// What a slow or much-used path returns. An `async fn` would be compiled again in every crate that
+/// awaits it, and would make each of its callers' futures as large as its own.
+type Pending<'a, T> = futures_util::future::BoxFuture<'a, Result<T>>;

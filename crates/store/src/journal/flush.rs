@@ -14,7 +14,7 @@ use super::{
     changes::{Changes, SetAside},
 };
 use crate::{
-    Error, Result, Store,
+    Error, Pending, Result, Store,
     partition::Stamp,
     script::{Effect, Script, pack},
 };
@@ -62,12 +62,14 @@ struct Chunk {
 impl Store {
     /// Returns once Postgres has every write that the partition had acknowledged, and Redis has
     /// released them. The outcome is noted for [`Store::status`].
-    pub async fn flush(&self, partition: Partition) -> Result<Flushed> {
-        let flushed = self.flush_in_any_epoch(partition).await;
-        if let Err(error) = &flushed {
-            self.note_failure(partition, error).await;
-        }
-        flushed
+    pub fn flush(&self, partition: Partition) -> Pending<'_, Flushed> {
+        Box::pin(async move {
+            let flushed = self.flush_in_any_epoch(partition).await;
+            if let Err(error) = &flushed {
+                self.note_failure(partition, error).await;
+            }
+            flushed
+        })
     }
 
     async fn flush_in_any_epoch(&self, partition: Partition) -> Result<Flushed> {

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::entry::Entry;
 use crate::{
-    Error, Result, Source, Store,
+    Error, Pending, Result, Source, Store,
     gate::Gate,
     partition::Stamp,
     postgres::{bounded, composed},
@@ -47,49 +47,53 @@ struct Extend<'a> {
 impl Store {
     /// The `count` entries below `after`, or as many as there are, and whether Redis kept them.
     /// `stamp` was taken before this call.
-    pub(super) async fn merge(
-        &self,
-        list: &Name,
+    pub(super) fn merge<'a>(
+        &'a self,
+        list: &'a Name,
         partition: Partition,
         mut stamp: Stamp,
         mut after: Entry,
         count: usize,
-    ) -> Result<(Vec<Entry>, Keep)> {
-        let _turn = self.merges.enter().await?;
-        let key = &list.key(partition);
-        let (mut merged, mut keep) = (Vec::new(), Keep::Yes);
-        let mut limit = count.clamp(FIRST_LOAD + 1, MAX_QUERY);
-        while merged.len() < count && after != Entry::BOTTOM {
-            let rows = self.select_entries(list, partition, &after, limit).await?;
-            // Postgres has been heard down to here.
-            let floor = rows.get(limit - 1).cloned().unwrap_or(Entry::BOTTOM);
+    ) -> Pending<'a, (Vec<Entry>, Keep)> {
+        Box::pin(async move {
+            let _turn = self.merges.enter().await?;
+            let key = &list.key(partition);
+            let (mut merged, mut keep) = (Vec::new(), Keep::Yes);
+            let mut limit = count.clamp(FIRST_LOAD + 1, MAX_QUERY);
+            while merged.len() < count && after != Entry::BOTTOM {
+                let rows = self.select_entries(list, partition, &after, limit).await?;
+                // Postgres has been heard down to here.
+                let floor = rows.get(limit - 1).cloned().unwrap_or(Entry::BOTTOM);
 
-            let take = (count - merged.len()).min(MAX_QUERY);
-            let members = rows.iter().map(|row| &*row.1).collect();
-            let op = pack(&Overlay { list: key, after: &after, take, members })?;
-            let (now, mut entries, known) = self.run(&OVERLAY, partition, op).await?;
-            if !now.still_at(std::mem::replace(&mut stamp, now)) {
-                continue;
-            }
-
-            if keep == Keep::Yes {
-                let op = Extend { stamp, list: key, after: &after, entries: &rows, floor: &floor };
-                match self.run(&EXTEND, partition, pack(&op)?).await {
-                    Ok(true) => {}
-                    Ok(false) | Err(Error::Full) => keep = Keep::No,
-                    Err(error) => return Err(error),
+                let take = (count - merged.len()).min(MAX_QUERY);
+                let members = rows.iter().map(|row| &*row.1).collect();
+                let op = pack(&Overlay { list: key, after: &after, take, members })?;
+                let (now, mut entries, known) = self.run(&OVERLAY, partition, op).await?;
+                if !now.still_at(std::mem::replace(&mut stamp, now)) {
+                    continue;
                 }
-            }
 
-            entries.retain(|entry| *entry >= floor);
-            entries.extend(rows.into_iter().zip(known).filter(|(_, known)| !known).map(|it| it.0));
-            entries.sort_unstable_by(|a, b| b.cmp(a));
-            entries.truncate(take);
-            after = entries.get(take - 1).cloned().unwrap_or(floor);
-            merged.append(&mut entries);
-            limit = (limit * 2).min(MAX_QUERY);
-        }
-        Ok((merged, keep))
+                if keep == Keep::Yes {
+                    let op =
+                        Extend { stamp, list: key, after: &after, entries: &rows, floor: &floor };
+                    match self.run(&EXTEND, partition, pack(&op)?).await {
+                        Ok(true) => {}
+                        Ok(false) | Err(Error::Full) => keep = Keep::No,
+                        Err(error) => return Err(error),
+                    }
+                }
+
+                entries.retain(|entry| *entry >= floor);
+                entries
+                    .extend(rows.into_iter().zip(known).filter(|(_, known)| !known).map(|it| it.0));
+                entries.sort_unstable_by(|a, b| b.cmp(a));
+                entries.truncate(take);
+                after = entries.get(take - 1).cloned().unwrap_or(floor);
+                merged.append(&mut entries);
+                limit = (limit * 2).min(MAX_QUERY);
+            }
+            Ok((merged, keep))
+        })
     }
 
     /// Up to `limit` entries below `after`, as Postgres has them.

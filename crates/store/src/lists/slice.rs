@@ -126,8 +126,7 @@ impl Store {
                 let skip = skip.saturating_sub(sure);
                 let after = floor.min(after.clone().unwrap_or(Entry::TOP));
                 let count = skip + take - entries.len();
-                let (more, keep) =
-                    Box::pin(self.merge(&list.name(), partition, stamp, after, count)).await?;
+                let (more, keep) = self.merge(&list.name(), partition, stamp, after, count).await?;
                 entries.extend(more.into_iter().skip(skip));
                 merged = Some(keep);
             }

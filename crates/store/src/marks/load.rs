@@ -14,7 +14,7 @@ use serde_bytes::ByteBuf;
 use serde_json::Value;
 
 use crate::{
-    Error, Result, Store,
+    Error, Pending, Result, Store,
     batcher::{Batcher, Limits},
     partition::Stamp,
     postgres::{bounded, composed},
@@ -65,13 +65,15 @@ struct Gap<'a> {
 
 impl Store {
     /// Answers with a packed mark for each user.
-    pub(crate) async fn load_marks(
+    pub(crate) fn load_marks(
         &self,
         partition: Partition,
         family: &'static Family,
         question: Question,
-    ) -> Result<Vec<ByteBuf>> {
-        self.mark_loads.submit(&(partition, family), question, self, load).await
+    ) -> Pending<'_, Vec<ByteBuf>> {
+        Box::pin(
+            async move { self.mark_loads.submit(&(partition, family), question, self, load).await },
+        )
     }
 }
 

@@ -10,7 +10,7 @@ use sqlx::types::Json;
 
 use super::Stored;
 use crate::{
-    Error, Result, Store, Table,
+    Error, Pending, Result, Store, Table,
     batcher::{Batcher, Limits},
     partition::Stamp,
     postgres::{bounded, composed},
@@ -47,14 +47,16 @@ struct Fill {
 }
 
 impl Store {
-    pub(crate) async fn load_records(
+    pub(crate) fn load_records(
         &self,
         partition: Partition,
         family: &'static Family,
         ids: Vec<String>,
         keep: Keep,
-    ) -> Result<Loaded> {
-        self.record_loads.submit(&(partition, family, keep), ids, self, load).await
+    ) -> Pending<'_, Loaded> {
+        Box::pin(async move {
+            self.record_loads.submit(&(partition, family, keep), ids, self, load).await
+        })
     }
 }
 

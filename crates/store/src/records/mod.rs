@@ -13,7 +13,7 @@ use serde_bytes::ByteBuf;
 pub(crate) use load::{Fields, Keep, Loads, loads, select};
 
 use crate::{
-    Result, Store,
+    Pending, Result, Store,
     marks::Marks,
     partition::Stamp,
     script::{Effect, Script, pack},
@@ -138,23 +138,27 @@ impl Store {
     }
 
     /// Reads records from Redis, and from Postgres those that Redis lacks.
-    pub(crate) async fn fetch(
-        &self,
+    pub(crate) fn fetch<'a>(
+        &'a self,
         family: &'static Family,
-        addresses: &[Address],
+        addresses: &'a [Address],
         keep: Keep,
-    ) -> Result<HashMap<Address, Stored>> {
-        let fetches = by_partition(addresses).into_iter().map(|(partition, ids)| async move {
-            let (_, found) = self.peek(partition, family, &ids).await?;
-            let (mut found, missing): (Vec<_>, Vec<_>) =
-                ids.into_iter().zip(found).partition(|(_, stored)| stored.is_loaded());
-            if !missing.is_empty() {
-                let missing = missing.into_iter().map(|(id, _)| id).collect();
-                found.extend(self.load_records(partition, family, missing, keep).await?);
-            }
-            Result::<_>::Ok(found.into_iter().map(move |(id, stored)| ((partition, id), stored)))
-        });
-        Ok(try_join_all(fetches).await?.into_iter().flatten().collect())
+    ) -> Pending<'a, HashMap<Address, Stored>> {
+        Box::pin(async move {
+            let fetches = by_partition(addresses).into_iter().map(|(partition, ids)| async move {
+                let (_, found) = self.peek(partition, family, &ids).await?;
+                let (mut found, missing): (Vec<_>, Vec<_>) =
+                    ids.into_iter().zip(found).partition(|(_, stored)| stored.is_loaded());
+                if !missing.is_empty() {
+                    let missing = missing.into_iter().map(|(id, _)| id).collect();
+                    found.extend(self.load_records(partition, family, missing, keep).await?);
+                }
+                Result::<_>::Ok(
+                    found.into_iter().map(move |(id, stored)| ((partition, id), stored)),
+                )
+            });
+            Ok(try_join_all(fetches).await?.into_iter().flatten().collect())
+        })
     }
 
     /// Reads records from Redis alone.

@@ -12,7 +12,7 @@ pub use program::Module;
 pub(crate) use program::{Effect, Program};
 
 use crate::{
-    Error, Result, Store,
+    Error, Pending, Result, Store,
     batcher::{Batcher, Limits},
 };
 
@@ -73,13 +73,7 @@ impl Store {
         partition: Partition,
         op: Bytes,
     ) -> Result<Reply> {
-        for _ in 0..3 {
-            match self.run_opened(script, partition, op.clone()).await {
-                Err(Error::Unopened) => self.open(partition).await?,
-                reply => return reply,
-            }
-        }
-        self.run_opened(script, partition, op).await
+        Ok(rmp_serde::from_slice(&self.submit_and_open(script.program(), partition, op).await?)?)
     }
 
     /// Runs one operation, or fails with [`Error::Unopened`].
@@ -89,11 +83,35 @@ impl Store {
         partition: Partition,
         op: Bytes,
     ) -> Result<Reply> {
-        let lane = (partition, script.program());
+        Ok(rmp_serde::from_slice(&self.submit(script.program(), partition, op).await?)?)
+    }
+
+    fn submit_and_open(
+        &self,
+        program: &'static Program,
+        partition: Partition,
+        op: Bytes,
+    ) -> Pending<'_, Vec<u8>> {
+        Box::pin(async move {
+            for _ in 0..3 {
+                match self.submit(program, partition, op.clone()).await {
+                    Err(Error::Unopened) => self.open(partition).await?,
+                    reply => return reply,
+                }
+            }
+            self.submit(program, partition, op).await
+        })
+    }
+
+    async fn submit(
+        &self,
+        program: &'static Program,
+        partition: Partition,
+        op: Bytes,
+    ) -> Result<Vec<u8>> {
         let eval = |store: Self, (partition, program), ops: Vec<Bytes>| async move {
             store.link(partition).eval(program, &ops).await
         };
-        let reply = self.runner.0.submit(&lane, op, self, eval).await?;
-        Ok(rmp_serde::from_slice(&reply)?)
+        self.runner.0.submit(&(partition, program), op, self, eval).await
     }
 }

@@ -4,7 +4,7 @@ use plaudit_keys::{Partition, UserId};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
-    Error, Module, Record, Result, Row, Store,
+    Error, Module, Pending, Record, Result, Row, Store,
     marks::Question,
     records::Keep,
     script::{Effect, Script, pack},
@@ -64,25 +64,26 @@ impl Store {
             match self.run(&script.0, partition, op.clone()).await? {
                 Outcome::Done(reply) => return Ok(Ok(reply)),
                 Outcome::Refused(refusal) => return Ok(Err(refusal)),
-                // Boxed, so that the common case carries no room for the rare one.
-                Outcome::Missing(miss) => Box::pin(self.supply(partition, miss)).await?,
+                Outcome::Missing(miss) => self.supply(partition, miss).await?,
             }
         }
         Err(Error::unavailable("Redis keeps dropping the data that a write needs"))
     }
 
-    async fn supply(&self, partition: Partition, miss: Miss) -> Result<()> {
-        match miss {
-            Miss::Records { family, ids } => {
-                let family = self.table(&family)?.family;
-                self.load_records(partition, family, ids, Keep::Yes).await.map(drop)
+    fn supply(&self, partition: Partition, miss: Miss) -> Pending<'_, ()> {
+        Box::pin(async move {
+            match miss {
+                Miss::Records { family, ids } => {
+                    let family = self.table(&family)?.family;
+                    self.load_records(partition, family, ids, Keep::Yes).await.map(drop)
+                }
+                Miss::Mark { family, id, user } => {
+                    let family = self.table(&family)?.family;
+                    let question = Question { id, users: vec![user] };
+                    self.load_marks(partition, family, question).await.map(drop)
+                }
+                Miss::Ids => self.renew_lease(partition).await,
             }
-            Miss::Mark { family, id, user } => {
-                let family = self.table(&family)?.family;
-                let question = Question { id, users: vec![user] };
-                self.load_marks(partition, family, question).await.map(drop)
-            }
-            Miss::Ids => self.renew_lease(partition).await,
-        }
+        })
     }
 }
