@@ -4,6 +4,7 @@
 mod delete;
 mod fields;
 mod get;
+mod link;
 mod post;
 mod update;
 mod vote;
@@ -15,17 +16,25 @@ use plaudit_api::v1::{
     article_service_server::{ArticleService, ArticleServiceServer},
 };
 use plaudit_server::{Identified, Reply, Services, add_service, reply};
-use plaudit_store::Store;
+use plaudit_store::{Quota, Store};
 use tonic::Request;
 
-/// Adds the service. New articles take votes for `vote_window`.
-pub fn register(services: &mut Services, store: Store, vote_window: Duration) {
-    add_service!(services, ArticleServiceServer::new(Articles { store, vote_window }));
+pub use post::{Draft, History};
+
+/// Adds the service. New articles take votes for `vote_window`, and each user may post `quota`.
+pub fn register(
+    services: &mut Services,
+    store: Store,
+    vote_window: Duration,
+    quota: Option<Quota>,
+) {
+    add_service!(services, ArticleServiceServer::new(Articles { store, vote_window, quota }));
 }
 
 struct Articles {
     store: Store,
     vote_window: Duration,
+    quota: Option<Quota>,
 }
 
 #[tonic::async_trait]
@@ -34,8 +43,9 @@ impl ArticleService for Articles {
         &self,
         request: Request<v1::PostArticleRequest>,
     ) -> Reply<v1::PostArticleResponse> {
-        let article =
-            post::post(&self.store, request.caller()?, request.get_ref(), self.vote_window).await?;
+        let caller = request.caller()?;
+        let draft = Draft::parse(&caller.user, request.get_ref(), self.vote_window)?;
+        let article = draft.post(&self.store, caller.quota(self.quota)).await?;
         reply(v1::PostArticleResponse { article: Some(article) })
     }
 

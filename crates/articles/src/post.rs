@@ -3,48 +3,91 @@ use std::time::Duration;
 use plaudit_api::v1;
 use plaudit_board::{Article, PARTITION, Refusal, group_names};
 use plaudit_keys::{GroupName, UserId};
-use plaudit_server::{Caller, Error, Listed, field};
-use plaudit_store::{Created, Store, WriteScript};
+use plaudit_server::{Error, Listed, field};
+use plaudit_store::{Created, Module, Quota, Store, WriteScript};
 use serde::Serialize;
 
-use crate::{fields, get::get};
+use crate::{fields, get::get, link};
 
-static POST: WriteScript<Created<Article>, Refusal> =
-    WriteScript::new(include_str!("post.lua"), &[plaudit_board::LUA]);
+static POST: WriteScript<Created<Article>, Refusal> = WriteScript::new(
+    include_str!("post.lua"),
+    &[plaudit_board::LUA, &[Module { name: "links", source: include_str!("links.lua") }]],
+);
 
+/// A valid article that is yet to be posted or imported.
 #[derive(Serialize)]
-struct Post<'a> {
+pub struct Draft<'a> {
     user: &'a UserId,
     title: &'a str,
     link: &'a str,
+    link_hash: Option<String>,
     text: &'a str,
     groups: Vec<GroupName>,
     vote_window: u64,
     request_id: &'a str,
+    quota: Option<Quota>,
+    history: Option<History>,
 }
 
-pub(crate) async fn post(
-    store: &Store,
-    caller: &Caller,
-    request: &v1::PostArticleRequest,
-    vote_window: Duration,
-) -> Result<v1::Article, Error> {
-    let op = Post {
-        user: &caller.user,
-        title: fields::title(&request.title)?,
-        link: fields::link(&request.link)?,
-        text: fields::text(&request.text)?,
-        groups: group_names("groups", &request.groups)?,
-        vote_window: vote_window.as_micros().try_into().unwrap_or(u64::MAX),
-        request_id: field::request_id(&request.request_id)?,
-    };
-    if op.link.is_empty() && op.text.trim().is_empty() {
-        return Err(Refusal::NothingLeft.into());
-    }
-    match store.write(&POST, PARTITION, &op).await?? {
-        Created::New(row) => {
-            Ok(v1::Article { text: request.text.clone(), ..Article::message(&row) })
+/// What an imported article brings with it.
+#[derive(Serialize)]
+pub struct History {
+    /// Microseconds since 1970; `None` for now.
+    pub create_time: Option<i64>,
+    /// Upvotes by nobody in particular. Its author casts none.
+    pub upvotes: u32,
+    /// Downvotes by nobody in particular.
+    pub downvotes: u32,
+    /// Tells a later import that this row is here, in 32 hexadecimal digits.
+    pub import_key: String,
+    /// Tells it whether the row still says the same.
+    pub import_digest: u32,
+}
+
+impl<'a> Draft<'a> {
+    /// Checks all that can be checked without the stores.
+    pub fn parse(
+        user: &'a UserId,
+        request: &'a v1::PostArticleRequest,
+        vote_window: Duration,
+    ) -> Result<Self, Error> {
+        let draft = Self {
+            user,
+            title: fields::title(&request.title)?,
+            link: &request.link,
+            link_hash: link::identify(&request.link)?,
+            text: fields::text(&request.text)?,
+            groups: group_names("groups", &request.groups)?,
+            vote_window: vote_window.as_micros().try_into().unwrap_or(u64::MAX),
+            request_id: field::request_id(&request.request_id)?,
+            quota: None,
+            history: None,
+        };
+        if draft.link.is_empty() && draft.text.trim().is_empty() {
+            return Err(Refusal::NothingLeft.into());
         }
-        Created::Repeated(id) => get(store, Some(&caller.user), id).await,
+        Ok(draft)
+    }
+
+    pub(crate) async fn post(
+        self,
+        store: &Store,
+        quota: Option<Quota>,
+    ) -> Result<v1::Article, Error> {
+        Self { quota, ..self }.write(store).await
+    }
+
+    /// Posts it as of its own time, even if its link is a duplicate, and returns its ID.
+    pub async fn import(self, store: &Store, history: History) -> Result<i64, Error> {
+        Ok(Self { history: Some(history), ..self }.write(store).await?.id)
+    }
+
+    async fn write(&self, store: &Store) -> Result<v1::Article, Error> {
+        match store.write(&POST, PARTITION, self).await?? {
+            Created::New(row) => {
+                Ok(v1::Article { text: self.text.to_owned(), ..Article::message(&row) })
+            }
+            Created::Repeated(id) => get(store, Some(self.user), id).await,
+        }
     }
 }

@@ -79,13 +79,21 @@ async fn row<R: Rpc + Send>(
     let clients = Arc::new(
         (0..1_009).map(|n| connections[n % 8].user(&format!("user-{n}"))).collect::<Vec<_>>(),
     );
-    let (probe, mut served) = (node.client(), 0);
+    let (probe, mut served) = (node.client().user("probe"), 0);
     let under_load = async {
         let capacity = capacity(&clients, request).await;
         let probe = probe.clone();
-        let hot = drive(1, Until::Elapsed(FLOOD), move |_| {
+        // The votes also keep the flood's pages from being served unchanged out of the process.
+        let hot = drive(1, Until::Elapsed(FLOOD), move |n| {
             let probe = probe.clone();
-            async move { drop(tokio::join!(probe.try_call(front_page()), sleep(Duration::ZERO))) }
+            async move {
+                let cast = vote(1, [Vote::Up, Vote::Down][n % 2]);
+                drop(tokio::join!(
+                    probe.try_call(front_page()),
+                    probe.try_call(cast),
+                    sleep(Duration::ZERO)
+                ));
+            }
         });
         (capacity, tokio::join!(flood(&clients, request, 10.0 * capacity, &mut served), hot))
     };
@@ -120,7 +128,7 @@ pub async fn run() {
     node.client().admin().call(v1::FlushRequest {}).await;
 
     println!(
-        "| Calls | Capacity a second | Offered | Served | Front page p99 ms | Peak MB | Seconds to recover |"
+        "| Calls | Capacity a second | Offered | Served | Front page and vote, p99 ms | Peak MB | Seconds to recover |"
     );
     println!("|---|--:|--:|--:|--:|--:|--:|");
     let deep_page = |n: usize| {

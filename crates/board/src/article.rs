@@ -115,3 +115,10 @@ pub(crate) const VOTES: Table = Table {
     content: &[],
     save: &[include_str!("save_votes.sql")],
 };
+
+pub(crate) const LINKS: Table = Table {
+    family: &schema::LINKS.family,
+    select: "SELECT period AS id, link_hash AS user_id, article_id AS value FROM article_links",
+    content: &[],
+    save: &[include_str!("save_links.sql")],
+};

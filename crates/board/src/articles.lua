@@ -1,5 +1,6 @@
 -- Articles, with their texts and votes, and the rankings that they are in.
 local call = require('call')
+local groups = require('groups')
 local keys = require('keys')
 local marks = require('marks')
 local records = require('records')
@@ -54,6 +55,32 @@ function articles.save(id, article, headline)
   local votes = article.upvotes - article.downvotes
   article.score = math.floor(article.create_time / 1000000) + SECONDS_PER_VOTE * votes
   articles.records:put(id, article, headline)
+end
+
+local function count(article, vote, step)
+  if vote then
+    local counter = vote == 1 and 'upvotes' or 'downvotes'
+    article[counter] = article[counter] + step
+  end
+end
+
+-- Sets a user's vote to 1, -1 or nil. May miss.
+function articles.vote(id, article, user, vote)
+  local before = articles.votes:get(id, user)
+  if before ~= vote then
+    count(article, before, -1)
+    count(article, vote, 1)
+    articles.votes:put(id, user, vote)
+    articles.save(id, article)
+  end
+end
+
+-- Deletes a live article, which takes it out of its groups. May miss.
+function articles.delete(id, article)
+  groups.need(article.groups)
+  article.deleted = true
+  articles.save(id, article)
+  groups.count(article.groups, -1)
 end
 
 return articles

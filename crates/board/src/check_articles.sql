@@ -6,7 +6,7 @@ LEFT JOIN (
   FROM article_votes GROUP BY 1
 ) voters USING (id)
 CROSS JOIN LATERAL (VALUES
-  ('upvotes', upvotes::text, coalesce(up, 0)::text),
-  ('downvotes', downvotes::text, coalesce(down, 0)::text),
+  ('upvotes', upvotes::text, (base_upvotes + coalesce(up, 0))::text),
+  ('downvotes', downvotes::text, (base_downvotes + coalesce(down, 0))::text),
   ('score', score::text, (floor(extract(epoch FROM create_time)) + 432 * votes)::text)
 ) figure

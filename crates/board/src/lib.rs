@@ -4,11 +4,12 @@
 mod article;
 mod group;
 mod sources;
+mod traces;
 
 use plaudit_api::v1::ErrorReason;
 use plaudit_keys::Partition;
 use plaudit_server::Error;
-use plaudit_store::{Module, Schema};
+use plaudit_store::{Archived, Module, Schema};
 use serde::Deserialize;
 
 pub use article::{Article, ArticleText, Headline};
@@ -19,9 +20,17 @@ pub const PARTITION: Partition = Partition::Articles;
 
 /// How it is kept in Postgres.
 pub const SCHEMA: Schema = Schema {
-    tables: &[article::ARTICLES, article::TEXTS, article::VOTES, group::GROUPS],
+    tables: &[article::ARTICLES, article::TEXTS, article::VOTES, article::LINKS, group::GROUPS],
     sources: sources::ALL,
     checks: &[include_str!("check_articles.sql"), include_str!("check_groups.sql")],
+    archived: &[
+        Archived { table: "articles", game_column: None },
+        Archived { table: "article_votes", game_column: None },
+        Archived { table: "article_links", game_column: None },
+        Archived { table: "article_groups", game_column: None },
+        Archived { table: "groups", game_column: None },
+    ],
+    traces: traces::ALL,
 };
 
 /// Its Lua modules.
@@ -44,6 +53,8 @@ pub enum Refusal {
     NothingLeft,
     /// The article would be in too many groups.
     TooManyGroups,
+    /// This article has the same link, and is open for votes.
+    DuplicateLink(i64),
 }
 
 impl From<Refusal> for Error {
@@ -58,6 +69,10 @@ impl From<Refusal> for Error {
             }
             Refusal::NothingLeft => {
                 Self::invalid("text", "must not be blank in an article with no link")
+            }
+            Refusal::DuplicateLink(id) => {
+                let message = format!("the link is already posted, as article {id}");
+                Self::new(ErrorReason::DuplicateLink, message).with("article_id", id)
             }
             Refusal::TooManyGroups => Self::invalid(
                 "add",

@@ -8,7 +8,7 @@ mod sources;
 
 use plaudit_api::v1::ErrorReason;
 use plaudit_server::Error;
-use plaudit_store::{Module, Schema};
+use plaudit_store::{Archived, Module, Schema};
 use serde::Deserialize;
 
 pub use game::{Game, Title, get_game, get_games};
@@ -20,6 +20,12 @@ pub const SCHEMA: Schema = Schema {
     tables: &[game::GAMES, player::PLAYERS],
     sources: sources::ALL,
     checks: &[include_str!("check_games.sql")],
+    archived: &[
+        Archived { table: "games", game_column: Some("id") },
+        Archived { table: "shelves", game_column: Some("game_id") },
+        Archived { table: "ratings", game_column: None },
+    ],
+    traces: &[player::TRACE],
 };
 
 /// Its Lua modules.

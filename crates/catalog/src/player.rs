@@ -1,6 +1,6 @@
 use plaudit_api::v1::Shelf;
 use plaudit_keys::{Stars, schema};
-use plaudit_store::Table;
+use plaudit_store::{Eraser, Table, Trace};
 use serde::Deserialize;
 
 /// A user's mark on a game.
@@ -30,4 +30,15 @@ pub(crate) const PLAYERS: Table = Table {
     select: include_str!("select_players.sql"),
     content: &[],
     save: &[include_str!("save_shelves.sql"), include_str!("save_ratings.sql")],
+};
+
+static ERASE: Eraser = Eraser::new(include_str!("erase_player.lua"), &[crate::LUA]);
+
+pub(crate) const TRACE: Trace = Trace {
+    kind: "shelves",
+    export: "SELECT game_id, stars, rate_time, download_time, trial_time, like_time, review_time \
+             FROM shelves LEFT JOIN ratings USING (game_id, user_id) WHERE user_id = $1",
+    find: "SELECT partition, game_id AS id FROM shelves WHERE user_id = $1",
+    family: &schema::GAME.family,
+    eraser: &ERASE,
 };

@@ -1,4 +1,5 @@
 -- What one user has on one game: a rating, and a time for each shelf that the game is on.
+local call = require('call')
 local keys = require('keys')
 local marks = require('marks')
 
@@ -17,7 +18,25 @@ local kind = marks.kind(keys.players, function(player, put, user)
   end
 end)
 
-local players = {}
+local players = {
+  -- The shelves that a user can set, each with its field in a player and its counter in a game.
+  SETTABLE = {
+    downloaded = { time = 'download_time', count = 'download_count' },
+    tried = { time = 'trial_time', count = 'trial_count' },
+    liked = { time = 'like_time', count = 'like_count' },
+  },
+}
+
+-- Puts a game on a settable shelf or takes it off, and returns whether that changed anything. The
+-- caller stores both.
+function players.shelve(game, player, shelf, present)
+  if present == (player[shelf.time] ~= nil) then
+    return false
+  end
+  player[shelf.time] = present and call.now or nil
+  game[shelf.count] = game[shelf.count] + (present and 1 or -1)
+  return true
+end
 
 -- Starts a new game's empty set of players.
 function players.start(game_id)

@@ -35,12 +35,12 @@ end
 
 local ratings = {}
 
--- Replaces a player's rating with one given now, or with none. The caller stores both.
-function ratings.set(game, player, stars)
+-- Replaces a player's rating with one given at `time`, or now, or with none. The caller stores both.
+function ratings.set(game, player, stars, time)
   if player.stars then
     count(game, player.stars, player.rate_time, -1)
   end
-  player.stars, player.rate_time = stars, stars and call.now
+  player.stars, player.rate_time = stars, stars and (time or call.now)
   if stars then
     count(game, stars, player.rate_time, 1)
   end

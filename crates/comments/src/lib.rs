@@ -16,20 +16,29 @@ mod refusal;
 mod service;
 mod sources;
 mod thread;
+mod traces;
 mod update;
 
 use plaudit_api::v1::{
     comment_service_server::CommentServiceServer, rating_service_server::RatingServiceServer,
 };
 use plaudit_server::{Services, add_service};
-use plaudit_store::{Module, Schema, Store};
+use plaudit_store::{Archived, Module, Quota, Schema, Store};
 use tokio_util::sync::CancellationToken;
+
+pub use post::{Author, Draft, History};
 
 /// How comments are kept in Postgres.
 pub const SCHEMA: Schema = Schema {
     tables: thread::TABLES,
     sources: sources::ALL,
     checks: &[include_str!("thread/check_threads.sql"), include_str!("check_reviews.sql")],
+    archived: &[
+        Archived { table: "comments", game_column: Some("game_id") },
+        Archived { table: "comment_likes", game_column: None },
+        Archived { table: "comment_repliers", game_column: None },
+    ],
+    traces: traces::ALL,
 };
 
 /// The Lua modules of this crate's scripts.
@@ -41,8 +50,13 @@ const LUA: &[&[Module]] = &[
     ],
 ];
 
-/// Adds both services. Their streams end once `stopping` is cancelled.
-pub fn register(services: &mut Services, store: Store, stopping: CancellationToken) {
-    add_service!(services, CommentServiceServer::new(service::Comments::new(store.clone())));
+/// Adds both services. Each user may post `quota`, and streams end once `stopping` is cancelled.
+pub fn register(
+    services: &mut Services,
+    store: Store,
+    quota: Option<Quota>,
+    stopping: CancellationToken,
+) {
+    add_service!(services, CommentServiceServer::new(service::Comments::new(store.clone(), quota)));
     add_service!(services, RatingServiceServer::new(rating::Ratings::new(store, stopping)));
 }

@@ -1,12 +1,14 @@
 -- Posts a comment, with the rating that its stars give, or a reply.
 --
--- Op     { game_id, user, author_title, title_weight, text, stars, parent_id, request_id }
+-- Op     { game_id, user, author_title, title_weight, text, stars, parent_id, request_id, quota,
+--        history }; `history` is an imported comment's `History`
 -- Reply  a `Created`
 local call = require('call')
 local games = require('games')
 local ids = require('ids')
 local keys = require('keys')
 local players = require('players')
+local quotas = require('quotas')
 local ratings = require('ratings')
 local requests = require('requests')
 local reviews = require('reviews')
@@ -15,22 +17,30 @@ local write = require('write')
 local threads = reviews.threads
 
 local function create(op, parent_id, reply_to)
-  local id = keys.number(ids.mint())
+  local history = op.history or {}
+  local id, time = keys.number(ids.mint()), history.create_time or call.now
   local comment = {
     subject = op.game_id,
     parent_id = parent_id,
     author = op.user,
     title_weight = op.title_weight,
     stars = op.stars,
-    like_count = 0,
+    like_count = history.like_count or 0,
     reply_count = 0,
     replier_count = 0,
     pinned = false,
-    create_time = call.now,
+    create_time = time,
     deleted = false,
   }
-  threads.save(id, comment,
-    { text = op.text, author_title = op.author_title, reply_to = reply_to, update_time = call.now })
+  threads.save(id, comment, {
+    text = op.text,
+    author_title = op.author_title,
+    reply_to = reply_to,
+    update_time = time,
+    base_likes = history.like_count,
+    import_key = history.import_key,
+    import_digest = history.import_digest,
+  })
   return id, comment
 end
 
@@ -48,8 +58,9 @@ local function post_review(op, game)
 
   local id, comment = create(op, nil, '')
   reviews.count(game, player, comment, 1)
-  if op.stars then
-    ratings.set(game, player, op.stars)
+  -- An imported review may be older than the rating that stands.
+  if op.stars and (not op.history or comment.create_time >= (player.rate_time or 0)) then
+    ratings.set(game, player, op.stars, comment.create_time)
   end
   reviews.save(comment, game, player)
   return id
@@ -63,6 +74,7 @@ return write(function(op)
   end
   local game = games.find(op.game_id)
   games.check_unlocked(game)
+  quotas.spend(op.user, op.quota)
 
   local id = op.parent_id and post_reply(op) or post_review(op, game)
   requests.remember(request, tonumber(id))

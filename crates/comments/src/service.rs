@@ -4,31 +4,34 @@ use plaudit_api::{
 };
 use plaudit_catalog::{Refusal, get_game};
 use plaudit_server::{Error, Identified, Listed, Reply, field, list, reply};
-use plaudit_store::{Pages, Store};
+use plaudit_store::{Pages, Quota, Store};
 use tonic::Request;
 
 use crate::{
     delete, fields, get, like,
     lists::{GameComments, Replies, UserComments},
-    pin, post,
+    pin,
+    post::{Author, Draft},
     thread::Comment,
     update,
 };
 
 pub(crate) struct Comments {
     store: Store,
+    quota: Option<Quota>,
     by_game: Pages<GameComments>,
     by_thread: Pages<Replies>,
     by_user: Pages<UserComments>,
 }
 
 impl Comments {
-    pub fn new(store: Store) -> Self {
+    pub fn new(store: Store, quota: Option<Quota>) -> Self {
         Self {
             by_game: Pages::new(store.clone()),
             by_thread: Pages::new(store.clone()),
             by_user: Pages::new(store.clone()),
             store,
+            quota,
         }
     }
 }
@@ -39,7 +42,12 @@ impl CommentService for Comments {
         &self,
         request: Request<v1::PostCommentRequest>,
     ) -> Reply<v1::PostCommentResponse> {
-        let comment = post::post(&self.store, request.caller()?, request.get_ref()).await?;
+        let caller = request.caller()?;
+        let author =
+            Author { user: &caller.user, title: &caller.title, title_weight: caller.title_weight };
+        let comment = Draft::parse(author, request.get_ref())?
+            .post(&self.store, caller.quota(self.quota))
+            .await?;
         reply(v1::PostCommentResponse { comment: Some(comment) })
     }
 

@@ -18,11 +18,13 @@ use plaudit_api::{
     },
 };
 use plaudit_catalog::{Game, get_game, get_games};
-use plaudit_server::{Identified, Listed, Reply, Services, add_service, field, list, reply};
+use plaudit_server::{Identified, Listed, Reply, Role, Services, add_service, field, list, reply};
 use plaudit_store::{Pages, Store};
 use tonic::Request;
 
 use crate::lists::{GameList, Shelf};
+
+pub use upsert::Upsert;
 
 /// Adds both services.
 pub fn register(services: &mut Services, store: Store) {
@@ -42,7 +44,8 @@ impl GameService for Games {
         &self,
         request: Request<v1::UpsertGameRequest>,
     ) -> Reply<v1::UpsertGameResponse> {
-        let game = upsert::upsert(&self.store, request.caller()?, request.get_ref()).await?;
+        let admin = request.caller()?.require(Role::Admin, "changing a game")?;
+        let game = Upsert::parse(request.get_ref())?.apply(&self.store, &admin.user).await?;
         reply(v1::UpsertGameResponse { game: Some(game) })
     }
 

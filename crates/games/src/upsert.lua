@@ -1,24 +1,30 @@
--- Creates a game or changes it. What is nil stays.
+-- Creates a game or changes it. What is nil stays, and the popularity only rises.
 --
--- Op     { id, user, title, recommend_weight, comments_locked }
--- Reply  the game's `Row`
+-- Op     { id, user, title, recommend_weight, comments_locked, popularity }
+-- Reply  { the game's `Row`, whether anything changed }
 local games = require('games')
 local players = require('players')
 local write = require('write')
 
 return write(function(op)
   local game = games.records:get(op.id)
-  local player = game and players.get(op.id, op.user) or {}
-  local content = op.title and { title = op.title }
+  local player = game and op.user and players.get(op.id, op.user) or {}
+  local title = game and games.records:content(op.id).title
 
   if not game then
-    game, content = games.blank(), content or { title = '' }
+    game = games.blank()
     players.start(op.id)
   end
-  game.recommend_weight = op.recommend_weight or game.recommend_weight
-  if op.comments_locked ~= nil then
-    game.comments_locked = op.comments_locked
+  local new_title = op.title or title or ''
+  local changed = new_title ~= title
+  op.popularity = math.max(op.popularity, game.popularity)
+  for _, field in ipairs({ 'recommend_weight', 'comments_locked', 'popularity' }) do
+    if op[field] ~= nil and op[field] ~= game[field] then
+      game[field], changed = op[field], true
+    end
   end
-  games.records:put(op.id, game, content)
-  return games.records:row(op.id, players.mark(player))
+  if changed then
+    games.records:put(op.id, game, { title = new_title })
+  end
+  return { games.records:row(op.id, players.mark(player)), changed }
 end)

@@ -1,14 +1,11 @@
 -- Adds views to a game's popularity.
 --
--- Op     { id, user, count, request_id }
+-- Op     { id, user, count, most, request_id }
 -- Reply  the popularity
 local call = require('call')
 local games = require('games')
 local requests = require('requests')
 local write = require('write')
-
--- A rank must stay below 2^53.
-local MAX_POPULARITY = 1e15
 
 return write(function(op)
   local request = requests.key('view', op.id, op.user, op.request_id)
@@ -17,7 +14,7 @@ return write(function(op)
     return first
   end
   local game = games.find(op.id)
-  if game.popularity + op.count > MAX_POPULARITY then
+  if game.popularity + op.count > op.most then
     call.refuse('too_many_views')
   end
 

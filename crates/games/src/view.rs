@@ -4,6 +4,9 @@ use plaudit_server::{Caller, Error, Role, field};
 use plaudit_store::{Store, WriteScript};
 use serde::{Deserialize, Serialize};
 
+/// A rank must stay below 2^53.
+pub(crate) const MAX_POPULARITY: i64 = 1_000_000_000_000_000;
+
 static VIEW: WriteScript<i64, Refusal> =
     WriteScript::new(include_str!("view.lua"), &[plaudit_catalog::LUA]);
 
@@ -12,6 +15,7 @@ struct View<'a> {
     id: GameId,
     user: &'a UserId,
     count: i64,
+    most: i64,
     request_id: &'a str,
 }
 
@@ -34,8 +38,13 @@ pub(crate) async fn record(
         count => caller.require(Role::Admin, "a count above 1").map(|_| count)?,
     };
     let id = field::parse("game_id", &request.game_id)?;
-    let op =
-        View { id, user: &caller.user, count, request_id: field::request_id(&request.request_id)? };
+    let op = View {
+        id,
+        user: &caller.user,
+        count,
+        most: MAX_POPULARITY,
+        request_id: field::request_id(&request.request_id)?,
+    };
     store.write(&VIEW, store.partition_of(&op.id), &op).await?.map_err(|refusal| match refusal {
         Refusal::TooManyViews => Error::invalid("count", "would take the popularity past 10^15"),
         Refusal::Game(refusal) => refusal.into(),

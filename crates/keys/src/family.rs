@@ -2,7 +2,7 @@ use std::{borrow::Cow, marker::PhantomData};
 
 use serde::Deserialize;
 
-use crate::{Id, IdKind, Partition, id};
+use crate::{Id, IdKind, Partition, UserId, id};
 
 /// How a family's keys are laid out, and how long they live.
 ///
@@ -46,6 +46,17 @@ impl Family {
     /// The key of the ID that is spelled `id`.
     pub fn key(&self, partition: Partition, id: &str) -> String {
         partition.prefix() + self.name + ":" + id
+    }
+
+    /// How the [`Name`]s of this user's keys in the family start, and whether that is all of one.
+    pub fn names_about(&self, user: &UserId) -> Option<(String, bool)> {
+        match self.id {
+            IdKind::User => Some((format!("{}:{user}", self.name), true)),
+            IdKind::UserAndText => {
+                Some((format!("{}:{}", self.name, (user.clone(), "").spell()), false))
+            }
+            _ => None,
+        }
     }
 
     /// An SQL expression for the [`Name`] whose ID has its parts in these columns.
@@ -95,6 +106,16 @@ impl Name {
     /// The spelling of its ID.
     pub fn id(&self) -> &str {
         self.0.split_once(':').unwrap_or_default().1
+    }
+
+    /// Whether the key is one of this user's own, with their ID in its name.
+    pub fn is_about(&self, user: &UserId) -> bool {
+        let Some(family) = self.family() else { return false };
+        match family.names_about(user) {
+            Some((name, true)) => self.0 == name,
+            Some((start, false)) => self.0.starts_with(&start),
+            None => family.id == IdKind::Name && Self(self.id().to_owned()).is_about(user),
+        }
     }
 
     /// The family that it belongs to, if this release knows it.

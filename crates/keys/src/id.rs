@@ -116,6 +116,10 @@ numeric_id!(
     /// A comment's number, unique across games.
     CommentId
 );
+numeric_id!(
+    /// A stretch of 28 days, counted from 1970.
+    Period
+);
 text_id!(
     /// A token's `sub`.
     UserId,
@@ -195,7 +199,7 @@ impl Id for (Stars, GameId) {
     }
 }
 
-impl Id for (UserId, GameId) {
+impl<Text: fmt::Display> Id for (UserId, Text) {
     const KIND: IdKind = IdKind::UserAndText;
 
     fn spell(&self) -> Cow<'_, str> {

@@ -11,7 +11,7 @@ pub enum IdKind {
     User,
     /// Stars, then a game's ID.
     StarsAndText,
-    /// A user's ID, then a game's.
+    /// A user's ID, then a game's or any other text.
     UserAndText,
     /// The name of another key.
     Name,

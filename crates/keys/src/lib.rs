@@ -12,7 +12,7 @@ pub mod schema;
 pub mod text;
 
 pub use family::{Family, Keyed, Name, Shape};
-pub use id::{ArticleId, CommentId, GameId, GroupName, Id, Stars, UserId};
+pub use id::{ArticleId, CommentId, GameId, GroupName, Id, Period, Stars, UserId};
 pub use kind::IdKind;
 pub use partition::{GamePartitions, Partition};
 

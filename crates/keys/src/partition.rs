@@ -2,7 +2,7 @@ use std::{fmt, num::NonZeroU8};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::GameId;
+use crate::{GameId, UserId};
 
 /// The keys under one Redis Cluster hash tag, with their own ID counter and journal. Every write
 /// touches exactly one partition.
@@ -47,9 +47,18 @@ pub struct GamePartitions(pub NonZeroU8);
 
 impl GamePartitions {
     /// Where a game lives. Stored data depends on this hash.
-    #[expect(clippy::cast_possible_truncation, reason = "the remainder is below a u8")]
     pub fn of(self, game: &GameId) -> Partition {
-        Partition::Games((xxh3_64(game.as_str().as_bytes()) % u64::from(self.0.get())) as u8)
+        self.by_hash(game.as_str())
+    }
+
+    /// Where a user's quota of comments is kept, whichever game they comment on.
+    pub fn of_user(self, user: &UserId) -> Partition {
+        self.by_hash(user.as_str())
+    }
+
+    #[expect(clippy::cast_possible_truncation, reason = "the remainder is below a u8")]
+    fn by_hash(self, id: &str) -> Partition {
+        Partition::Games((xxh3_64(id.as_bytes()) % u64::from(self.0.get())) as u8)
     }
 
     /// Every game partition.

@@ -1,6 +1,8 @@
 //! Every family of keys. A family's [`Shape`] gives its layout and lifetime.
 
-use crate::{ArticleId, CommentId, Family, GameId, GroupName, Keyed, Name, Shape, Stars, UserId};
+use crate::{
+    ArticleId, CommentId, Family, GameId, GroupName, Keyed, Name, Period, Shape, Stars, UserId,
+};
 
 macro_rules! families {
     ($($(#[$doc:meta])* $constant:ident: $id:ty = $name:literal, $shape:expr;)*) => {
@@ -29,8 +31,12 @@ families! {
     PINS: () = "pins", Shape::Bookkeeping;
     /// A hash from each key whose change Postgres refused to its ID. Each flush rewrites it.
     HELD: () = "held", Shape::Bookkeeping;
-    /// The number that a call with a request ID produced. Lives for an hour.
-    REQUEST: Name = "request", Shape::Bookkeeping;
+    /// The number that a user's call with a request ID produced. Lives for an hour.
+    REQUEST: (UserId, String) = "request", Shape::Bookkeeping;
+    /// The time at which a user's quota of one kind is whole again. Lives until then.
+    QUOTA: (UserId, String) = "quota", Shape::Bookkeeping;
+    /// Exists while a user is being erased, and for ten minutes if that is interrupted.
+    BLOCKED: UserId = "blocked", Shape::Bookkeeping;
     /// The length of the list with this name, where no other record counts it.
     SIZE: Name = "size", Shape::Record;
 
@@ -42,6 +48,8 @@ families! {
     ARTICLE_TEXT: ArticleId = "article_text", Shape::Record;
     /// Each voter's 1 or -1.
     VOTES: ArticleId = "votes", Shape::Marks;
+    /// The articles whose voting closes in one period, each under its link's hash in place of a user.
+    LINKS: Period = "links", Shape::Marks;
     /// A group's number of articles.
     GROUP: GroupName = "group", Shape::Record;
     /// Groups by number of articles.

@@ -1,7 +1,7 @@
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use plaudit_server::{Services, Tokens};
+use plaudit_server::{Gatekeeping, Services};
 use plaudit_store::Store;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -17,7 +17,7 @@ pub enum Target {
     Comments,
     /// Games and shelves
     Games,
-    /// The worker that flushes to Postgres
+    /// The worker that flushes to Postgres, and accounts
     Writeback,
     /// All of them in one process
     All,
@@ -26,8 +26,8 @@ pub enum Target {
 /// How the services behave.
 #[derive(Clone)]
 pub struct Settings {
-    /// Whose tokens they accept.
-    pub tokens: Arc<Tokens>,
+    /// Who may call them, and how fast.
+    pub gatekeeping: Gatekeeping,
     /// How often the worker flushes.
     pub flush_interval: Duration,
     /// How long a new article takes votes.
@@ -52,21 +52,28 @@ pub async fn serve(
     stopping: CancellationToken,
 ) -> Result<()> {
     let has = |part| target == part || target == Target::All;
+    let limits = settings.gatekeeping.rate_limits;
     let mut services = Services::default();
     if has(Target::Articles) {
-        plaudit_articles::register(&mut services, store.clone(), settings.vote_window);
+        plaudit_articles::register(
+            &mut services,
+            store.clone(),
+            settings.vote_window,
+            limits.posts,
+        );
     }
     if has(Target::Groups) {
         plaudit_groups::register(&mut services, store.clone(), stopping.clone());
     }
     if has(Target::Comments) {
-        plaudit_comments::register(&mut services, store.clone(), stopping.clone());
+        plaudit_comments::register(&mut services, store.clone(), limits.comments, stopping.clone());
     }
     if has(Target::Games) {
         plaudit_games::register(&mut services, store.clone());
     }
     if has(Target::Writeback) {
         plaudit_writeback::register(&mut services, store.clone());
+        plaudit_transfer::register(&mut services, store.clone());
     }
 
     tracing::info!(?target, address = %listener.local_addr()?, "serving");
@@ -78,7 +85,8 @@ pub async fn serve(
         })
     });
     let guard = drained.drop_guard();
-    let outcome = plaudit_server::serve(listener, services, settings.tokens, store, stopping).await;
+    let outcome =
+        plaudit_server::serve(listener, services, settings.gatekeeping, store, stopping).await;
     drop(guard);
     if let Some(worker) = worker {
         worker.await?.context("the last flush failed, so its writes wait in Redis")?;

@@ -1,6 +1,7 @@
 //! Errors as clients see them: a canonical code, a sentence, and details that a program can act on.
 
 use std::{
+    collections::HashMap,
     fmt::Display,
     time::{Duration, Instant},
 };
@@ -19,12 +20,14 @@ pub struct Error {
     reason: ErrorReason,
     message: String,
     field: Option<&'static str>,
+    metadata: Option<(&'static str, String)>,
+    wait: Option<Duration>,
 }
 
 impl Error {
     /// An error for `reason`, which decides its code.
     pub fn new(reason: ErrorReason, message: impl Into<String>) -> Self {
-        Self { reason, message: message.into(), field: None }
+        Self { reason, message: message.into(), field: None, metadata: None, wait: None }
     }
 
     /// A refused field. `problem` is the rest of a sentence that starts with its name.
@@ -33,6 +36,28 @@ impl Error {
             field: Some(field),
             ..Self::new(ErrorReason::InvalidField, format!("{field} {problem}"))
         }
+    }
+
+    /// Adds a fact that a program can read from the `ErrorInfo`.
+    #[must_use]
+    pub fn with(self, name: &'static str, value: impl Display) -> Self {
+        Self { metadata: Some((name, value.to_string())), ..self }
+    }
+
+    /// Its stable reason.
+    pub fn reason(&self) -> ErrorReason {
+        self.reason
+    }
+
+    /// Whether it is about the request, and would come again however the stores are doing.
+    pub fn is_refusal(&self) -> bool {
+        !matches!(self.code(), Code::Unavailable | Code::Internal)
+    }
+
+    pub(crate) fn limited(wait: Duration) -> Self {
+        let message =
+            format!("the user is writing too fast; try again in {} s", wait.as_secs() + 1);
+        Self { wait: Some(wait), ..Self::new(ErrorReason::RateLimited, message) }
     }
 
     pub(crate) fn overloaded() -> Self {
@@ -50,10 +75,15 @@ impl Error {
             Reason::ArticleNotFound | Reason::GameNotFound | Reason::CommentNotFound => {
                 Code::NotFound
             }
-            Reason::VotingClosed | Reason::CommentsLocked | Reason::TooManyPins => {
-                Code::FailedPrecondition
+            Reason::VotingClosed
+            | Reason::CommentsLocked
+            | Reason::TooManyPins
+            | Reason::AccountBeingErased => Code::FailedPrecondition,
+            Reason::StoreUnavailable | Reason::Overloaded | Reason::KeysUnavailable => {
+                Code::Unavailable
             }
-            Reason::StoreUnavailable | Reason::Overloaded => Code::Unavailable,
+            Reason::DuplicateLink => Code::AlreadyExists,
+            Reason::RateLimited => Code::ResourceExhausted,
             Reason::DeadlineExceeded => Code::DeadlineExceeded,
             Reason::Internal | Reason::Unspecified => Code::Internal,
         }
@@ -71,12 +101,17 @@ impl std::error::Error for Error {}
 impl From<Error> for Status {
     fn from(error: Error) -> Self {
         let reason = error.reason.as_str_name().trim_start_matches("ERROR_REASON_");
-        let mut details = ErrorDetails::with_error_info(reason, "plaudit", []);
+        let metadata =
+            error.metadata.iter().map(|(name, value)| ((*name).to_owned(), value.clone()));
+        let mut details =
+            ErrorDetails::with_error_info(reason, "plaudit", metadata.collect::<HashMap<_, _>>());
         if let Some(field) = error.field {
             details.add_bad_request_violation(field, &error.message);
         }
-        if error.code() == Code::Unavailable {
-            details.set_retry_info(Some(RETRY_DELAY));
+        if let Some(wait) =
+            error.wait.or((error.code() == Code::Unavailable).then_some(RETRY_DELAY))
+        {
+            details.set_retry_info(Some(wait));
         }
         Self::with_error_details(error.code(), error.message, details)
     }
@@ -92,10 +127,14 @@ impl From<PagingError> for Error {
 impl From<plaudit_store::Error> for Error {
     fn from(error: plaudit_store::Error) -> Self {
         use plaudit_store::Error as Cause;
-        if is_time_to_log() {
+        if !matches!(error, Cause::Limited(_) | Cause::Blocked) && is_time_to_log() {
             tracing::error!(%error, "calls are failing");
         }
         match error {
+            Cause::Limited(wait) => Self::limited(wait),
+            Cause::Blocked => {
+                Self::new(ErrorReason::AccountBeingErased, "the user's account is being erased")
+            }
             Cause::Overloaded => Self::overloaded(),
             Cause::Full => {
                 Self::new(ErrorReason::StoreUnavailable, "storage is full until the next flush")

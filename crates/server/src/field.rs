@@ -6,6 +6,8 @@ use plaudit_keys::text::{self, Invalid};
 
 use crate::Error;
 
+/// The most characters in a badge.
+pub const MAX_BADGE: usize = 64;
 const MAX_BATCH: usize = 100;
 const MAX_REQUEST_ID: usize = 128;
 

@@ -5,14 +5,16 @@ mod auth;
 mod error;
 pub mod field;
 mod layers;
+mod limits;
 mod listing;
 mod serve;
 mod watch;
 
-pub use auth::{Caller, Claims, Identified, Role, Tokens};
+pub use auth::{Caller, Claims, Identified, Provider, Role, Tokens};
 pub use error::Error;
+pub use limits::RateLimits;
 pub use listing::{Listed, Listing, list};
-pub use serve::{Services, serve};
+pub use serve::{Gatekeeping, Services, serve};
 pub use watch::{Updates, Watches};
 
 /// What a handler returns.

@@ -15,8 +15,8 @@ use tonic_health::{ServingStatus, server::HealthReporter};
 use tower::{BoxError, Service, ServiceBuilder};
 
 use crate::{
-    Tokens,
-    layers::{Authenticate, Deadline, Shed, answer_in_kind},
+    RateLimits, Tokens,
+    layers::{Authenticate, Deadline, Shed, Throttle, answer_in_kind},
 };
 
 const HEALTH_INTERVAL: Duration = Duration::from_secs(2);
@@ -56,11 +56,20 @@ macro_rules! add_service {
     }};
 }
 
+/// Who may call, and how fast.
+#[derive(Clone)]
+pub struct Gatekeeping {
+    /// Whose tokens are accepted.
+    pub tokens: Arc<Tokens>,
+    /// How fast each user may write.
+    pub rate_limits: RateLimits,
+}
+
 /// Serves until `stopping` is cancelled and the calls in progress have finished.
 pub async fn serve(
     listener: TcpListener,
     mut services: Services,
-    tokens: Arc<Tokens>,
+    Gatekeeping { tokens, rate_limits }: Gatekeeping,
     store: Store,
     stopping: CancellationToken,
 ) -> Result<(), BoxError> {
@@ -74,6 +83,7 @@ pub async fn serve(
         .layer_fn(Shed::new)
         .layer_fn(Deadline)
         .layer_fn(|inner| Authenticate { tokens: tokens.clone(), inner })
+        .layer_fn(|inner| Throttle::new(rate_limits.actions, inner))
         .map_request(answer_in_kind)
         .service(services.routes.prepare());
     let follow_health = async {

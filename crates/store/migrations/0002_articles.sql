@@ -12,9 +12,17 @@ CREATE TABLE articles (
   create_time timestamptz NOT NULL,
   update_time timestamptz NOT NULL,
   vote_close_time timestamptz NOT NULL,
-  deleted boolean NOT NULL
+  deleted boolean NOT NULL,
+  base_upvotes bigint NOT NULL DEFAULT 0,
+  base_downvotes bigint NOT NULL DEFAULT 0,
+  import_key uuid,
+  import_digest bigint
 );
-COMMENT ON TABLE articles IS 'Every article. A deleted one stays, marked.';
+COMMENT ON TABLE articles IS 'Every article. A deleted one stays, marked; an erased one has no author or words.';
+COMMENT ON COLUMN articles.base_upvotes IS 'Imported upvotes, which have no rows in article_votes.';
+COMMENT ON COLUMN articles.import_key IS 'A hash that tells which row of which source it was imported from.';
+CREATE INDEX articles_by_import_key ON articles (import_key) WHERE import_key IS NOT NULL;
+CREATE INDEX articles_of_author_deleted ON articles (author) WHERE deleted;
 CREATE INDEX articles_by_score ON articles (score, id) WHERE NOT deleted;
 CREATE INDEX articles_by_time ON articles (micros(create_time), id) WHERE NOT deleted;
 CREATE INDEX articles_by_votes ON articles (votes, id) WHERE NOT deleted;
@@ -29,6 +37,15 @@ CREATE TABLE article_votes (
   PRIMARY KEY (article_id, user_id)
 );
 COMMENT ON TABLE article_votes IS 'The votes that stand: 1 is up and -1 is down.';
+CREATE INDEX article_votes_of_user ON article_votes (user_id);
+
+CREATE TABLE article_links (
+  period bigint,
+  link_hash text COLLATE "C",
+  article_id bigint NOT NULL,
+  PRIMARY KEY (period, link_hash)
+);
+COMMENT ON TABLE article_links IS 'Finds duplicate links. A period is the 28 days in which voting closes.';
 
 CREATE TABLE groups (
   name text COLLATE "C" PRIMARY KEY,

@@ -46,6 +46,7 @@ CREATE TABLE shelves (
 );
 COMMENT ON TABLE shelves IS
   'When a game went on each of a user''s shelves; null if it is not there. Every rating has a row here too.';
+CREATE INDEX shelves_of_user ON shelves (user_id);
 CREATE INDEX shelves_downloaded ON shelves (user_id, partition, micros(download_time), game_id)
   WHERE download_time IS NOT NULL;
 CREATE INDEX shelves_tried ON shelves (user_id, partition, micros(trial_time), game_id)

@@ -17,9 +17,15 @@ CREATE TABLE comments (
   create_time timestamptz NOT NULL,
   update_time timestamptz NOT NULL,
   deleted boolean NOT NULL,
-  deleted_itself boolean NOT NULL
+  deleted_itself boolean NOT NULL,
+  base_likes bigint NOT NULL DEFAULT 0,
+  import_key uuid,
+  import_digest bigint
 );
-COMMENT ON TABLE comments IS 'Every comment and reply. A deleted one stays, marked, and so do its replies.';
+COMMENT ON TABLE comments IS
+  'Every comment and reply. A deleted one stays, marked, with its replies; an erased one has no author or words.';
+COMMENT ON COLUMN comments.base_likes IS 'Imported likes, which have no rows in comment_likes.';
+COMMENT ON COLUMN comments.import_key IS 'A hash that tells which row of which source it was imported from.';
 COMMENT ON COLUMN comments.parent_id IS 'The thread''s top comment; null for a top-level comment.';
 COMMENT ON COLUMN comments.deleted_itself IS 'False for a reply that went only because its thread did.';
 COMMENT ON COLUMN comments.replier_count IS 'Other people with a live reply in the thread.';
@@ -38,6 +44,9 @@ CREATE INDEX comments_of_author ON comments (author, partition, micros(create_ti
   WHERE parent_id IS NULL AND NOT deleted;
 CREATE INDEX comments_of_author_on_game ON comments (author, game_id, micros(create_time), id)
   WHERE parent_id IS NULL AND NOT deleted;
+CREATE INDEX comments_of_author_unlisted ON comments (author) WHERE parent_id IS NOT NULL OR deleted;
+CREATE INDEX comments_to_user ON comments (reply_to) WHERE parent_id IS NOT NULL;
+CREATE INDEX comments_by_import_key ON comments (import_key) WHERE import_key IS NOT NULL;
 
 CREATE TABLE comment_likes (
   comment_id bigint,
@@ -45,6 +54,7 @@ CREATE TABLE comment_likes (
   PRIMARY KEY (comment_id, user_id)
 );
 COMMENT ON TABLE comment_likes IS 'The likes that stand.';
+CREATE INDEX comment_likes_of_user ON comment_likes (user_id);
 
 CREATE TABLE comment_repliers (
   comment_id bigint,

@@ -15,6 +15,12 @@ pub enum Error {
     /// Too many calls are waiting, and this one was not started.
     #[error("too many calls are waiting for the stores")]
     Overloaded,
+    /// The user has spent a [`Quota`](crate::Quota), and must wait this long.
+    #[error("the user is writing too fast")]
+    Limited(std::time::Duration),
+    /// The user is being erased.
+    #[error("the user is being erased")]
+    Blocked,
     /// The partition has no epoch on this Redis yet.
     #[error("the partition is being opened")]
     Unopened,

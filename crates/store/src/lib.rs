@@ -10,9 +10,11 @@
 //! 3. Rows from Postgres fill only what Redis lacks, and only if nothing was released while they
 //!    were being read.
 
+mod backup;
 mod batcher;
 mod error;
 mod gate;
+mod imports;
 mod journal;
 mod lists;
 mod marks;
@@ -23,18 +25,21 @@ mod redis;
 mod schema;
 mod script;
 mod store;
+mod user;
 mod verify;
 mod write;
 
 pub use error::{Error, Result};
-pub use journal::{Flushed, Status};
+pub use imports::{Imported, Importing};
+pub use journal::{Flushed, Retention, Status};
 pub use lists::{Item, List, Page, Pages, Paging, PagingError, Size, View};
 pub use records::{Record, Row};
-pub use schema::{Schema, Source, Table};
+pub use schema::{Archived, Schema, Source, Table, Trace};
 pub use script::Module;
 pub use store::{Config, Store};
+pub use user::Eraser;
 pub use verify::Difference;
-pub use write::{Created, WriteScript};
+pub use write::{Created, Quota, WriteScript};
 
 /// What a slow or much-used path returns. An `async fn` would be compiled again in every crate that
 /// awaits it, and would make each of its callers' futures as large as its own.

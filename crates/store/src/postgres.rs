@@ -78,6 +78,15 @@ impl Postgres {
     pub async fn bulk(&self) -> Result<PgConnection> {
         bounded(self.options.connect()).await
     }
+
+    /// A [`bulk`](Self::bulk) connection that sees the database as it is at its first query.
+    pub async fn snapshot(&self) -> Result<PgConnection> {
+        let mut connection = self.bulk().await?;
+        connection
+            .execute("SET timezone = 'UTC'; BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            .await?;
+        Ok(connection)
+    }
 }
 
 /// Gives up on a statement that gets no answer.

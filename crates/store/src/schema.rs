@@ -2,10 +2,9 @@
 
 use plaudit_keys::{Family, Name};
 
-use crate::{Error, Result, Store};
+use crate::{Eraser, Error, Result, Store};
 
 /// All that the store needs to know about a feature's data.
-#[derive(Debug)]
 pub struct Schema {
     /// Its records and marks, in the order in which a flush writes them.
     pub tables: &'static [Table],
@@ -14,6 +13,33 @@ pub struct Schema {
     /// Queries that recompute its figures from the rows behind them. Each gives four texts: what a
     /// figure is about, its name, its stored value and its recomputed value.
     pub checks: &'static [&'static str],
+    /// The tables that a backup holds.
+    pub archived: &'static [Archived],
+    /// Where it keeps something about a user, in the order in which that is erased.
+    pub traces: &'static [Trace],
+}
+
+/// A table in a backup.
+#[derive(Debug)]
+pub struct Archived {
+    /// Its name.
+    pub table: &'static str,
+    /// If it has a `partition` column, the column with the game that decides it.
+    pub game_column: Option<&'static str>,
+}
+
+/// One kind of row that is about a user.
+pub struct Trace {
+    /// What an export calls it.
+    pub kind: &'static str,
+    /// A query for the rows about user `$1`, with the columns that they may see.
+    pub export: &'static str,
+    /// A query for the `partition` and `id` of each that is still to be erased.
+    pub find: &'static str,
+    /// The keys that those are IDs of.
+    pub family: &'static Family,
+    /// Erases one, given `{ id, erased }` where `erased` is the user.
+    pub eraser: &'static Eraser,
 }
 
 /// How a family of records or marks is kept in Postgres.

@@ -80,7 +80,7 @@ impl Client {
     #[must_use]
     pub fn with_claims(&self, user: &str, edit: impl FnOnce(&mut Claims)) -> Self {
         static TOKENS: std::sync::LazyLock<Tokens> =
-            std::sync::LazyLock::new(|| Tokens::new(SECRET).unwrap());
+            std::sync::LazyLock::new(|| Tokens::new(Some(SECRET), None).unwrap());
         let mut claims = Claims::new(user, Duration::from_hours(24));
         edit(&mut claims);
         self.with_header(&format!("Bearer {}", TOKENS.sign(&claims).unwrap()))
@@ -156,6 +156,11 @@ impl Client {
             .server_streaming(self.request(request), path, ProstCodec::default())
             .await?
             .into_inner())
+    }
+
+    /// Makes a call of either kind, and returns its first message.
+    pub async fn first<R: Rpc>(&self, request: R) -> Result<Option<R::Response>, Status> {
+        self.watch(request).await?.message().await
     }
 
     /// The items of one page.

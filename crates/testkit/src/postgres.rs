@@ -49,6 +49,17 @@ impl Database {
         .await;
     }
 
+    /// The tables that have `text` in any column of any row.
+    pub async fn mentions(&self, text: &str) -> Vec<String> {
+        let tables = self.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'").await;
+        let search = |table| {
+            format!(
+                "SELECT DISTINCT '{table}' FROM {table} record WHERE strpos(record::text, '{text}') > 0"
+            )
+        };
+        self.sql(&tables.iter().map(search).collect::<Vec<_>>().join(" UNION ALL ")).await
+    }
+
     /// Makes every statement on `table` wait, until the returned connection is dropped.
     pub async fn lock(&self, table: &str) -> PgConnection {
         let mut connection = PgConnection::connect(&self.url()).await.unwrap();

@@ -44,6 +44,10 @@ macro_rules! rpcs {
 }
 
 rpcs! {
+    AccountService {
+        ExportAccount: ExportAccountRequest => ExportAccountResponse,
+        EraseAccount: EraseAccountRequest => EraseAccountResponse,
+    }
     ArticleService {
         PostArticle: PostArticleRequest => PostArticleResponse,
         GetArticle: GetArticleRequest => GetArticleResponse,

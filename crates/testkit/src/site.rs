@@ -4,7 +4,7 @@ use std::{num::NonZeroU8, ops::Deref, path::Path, sync::Arc, time::Duration};
 
 use plaudit::{Settings, Target};
 use plaudit_api::v1;
-use plaudit_server::Tokens;
+use plaudit_server::{Gatekeeping, Tokens};
 use plaudit_store::{Config, Store};
 use tempfile::TempDir;
 use tokio::net::TcpListener;
@@ -31,6 +31,7 @@ pub struct Options {
     pub cache_ttl: Duration,
     pub flush_interval: Duration,
     pub vote_window: Duration,
+    pub rate_limits: &'static str,
 }
 
 impl Default for Options {
@@ -39,6 +40,7 @@ impl Default for Options {
             topology: Topology::from_environment(),
             redis_settings: String::new(),
             proxied: true,
+            rate_limits: "off",
             redis_tls: false,
             redis_managed: false,
             game_partitions: None,
@@ -122,6 +124,7 @@ impl Stores {
             ("REDIS_URL", redis_url),
             ("DATABASE_URL", database_url),
             ("REDIS_MANAGED", self.options.redis_managed.to_string()),
+            ("RATE_LIMITS", self.options.rate_limits.to_owned()),
             ("JWT_SECRET", SECRET.to_owned()),
             ("CACHE_TTL", millis(self.options.cache_ttl)),
             ("FLUSH_INTERVAL", millis(self.options.flush_interval)),
@@ -153,11 +156,10 @@ impl Stores {
         let client = Client::connect(listener.local_addr().unwrap().port());
         let store = plaudit::connect(&self.config()).await.unwrap();
         let Options { flush_interval, vote_window, .. } = self.options;
-        let settings = Settings {
-            tokens: Arc::new(Tokens::new(SECRET).unwrap()),
-            flush_interval,
-            vote_window,
-        };
+        let tokens = Arc::new(Tokens::new(Some(SECRET), None).unwrap());
+        let gatekeeping =
+            Gatekeeping { tokens, rate_limits: self.options.rate_limits.parse().unwrap() };
+        let settings = Settings { gatekeeping, flush_interval, vote_window };
         let stopping = CancellationToken::new();
         let serving =
             plaudit::serve(Target::All, listener, store.clone(), settings, stopping.clone());

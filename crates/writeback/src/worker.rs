@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use plaudit_keys::Partition;
-use plaudit_store::{Result, Store};
+use plaudit_store::{Result, Retention, Store};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
@@ -21,7 +21,7 @@ const MAX_BACKLOG: i64 = 200_000;
 /// Flushes every `interval`, and early when need be. Once `stopping` is cancelled it flushes a last
 /// time, and fails if that does.
 pub async fn work(store: &Store, interval: Duration, stopping: &CancellationToken) -> Result<()> {
-    let turns = Semaphore::new(flush::AT_ONCE);
+    let turns = Semaphore::new(Store::FLUSHES_AT_ONCE);
     let partitions = store.partitions().map(|partition| tend(store, partition, interval, &turns));
     // A flush that is dropped here rolls back, and the last one takes over from its watermark.
     stopping.run_until_cancelled(join_all(partitions)).await;
@@ -67,7 +67,7 @@ async fn flush_if_due(
     }
     if let Some(cause) = cause.or((short_of_memory && status.backlog > 0).then_some("memory")) {
         let _turn = turns.acquire().await;
-        let flushed = store.flush(partition).await?;
+        let flushed = store.flush(partition, Retention::Usual).await?;
         if flushed.writes > 0 {
             tracing::info!(%partition, cause, writes = flushed.writes, ids = ?flushed.ids, "flushed");
         }

@@ -13,7 +13,7 @@ LEFT JOIN (
 ) answered USING (id)
 LEFT JOIN (SELECT id AS parent_id, true AS top_deleted FROM comments WHERE deleted) top USING (parent_id)
 CROSS JOIN LATERAL (VALUES
-  ('like_count', like_count::text, coalesce(likes, 0)::text),
+  ('like_count', like_count::text, (base_likes + coalesce(likes, 0))::text),
   ('reply_count', reply_count::text, coalesce(replies, 0)::text),
   ('replier_count', replier_count::text, coalesce(others, 0)::text),
   ('heat', heat::text,

@@ -3,20 +3,23 @@ USING json_to_recordset($2::json) new (
   id bigint, subject text, parent_id bigint, author text, title_weight integer, stars smallint,
   like_count bigint, reply_count bigint, replier_count bigint, pinned boolean, heat bigint,
   create_time bigint, deleted boolean,
-  text text, author_title text, reply_to text, update_time bigint
+  text text, author_title text, reply_to text, update_time bigint,
+  base_likes bigint, import_key uuid, import_digest bigint
 ) ON old.id = new.id
 WHEN MATCHED THEN UPDATE SET
   stars = new.stars, like_count = new.like_count, reply_count = new.reply_count,
   replier_count = new.replier_count, pinned = new.pinned, heat = new.heat,
   deleted = old.deleted OR new.deleted, deleted_itself = new.deleted,
-  text = coalesce(new.text, old.text),
+  author = new.author, title_weight = new.title_weight,
+  text = coalesce(new.text, old.text), reply_to = coalesce(new.reply_to, old.reply_to),
+  author_title = coalesce(new.author_title, old.author_title),
   update_time = coalesce(instant(new.update_time), old.update_time)
 WHEN NOT MATCHED THEN INSERT (
   id, partition, game_id, parent_id, author, title_weight, stars, like_count, reply_count,
   replier_count, pinned, heat, deleted, deleted_itself, text, author_title, reply_to,
-  create_time, update_time
+  create_time, update_time, base_likes, import_key, import_digest
 ) VALUES (
   id, $1, subject, parent_id, author, title_weight, stars, like_count, reply_count,
   replier_count, pinned, heat, deleted, deleted, text, author_title, reply_to,
-  instant(create_time), instant(update_time)
+  instant(create_time), instant(update_time), coalesce(base_likes, 0), import_key, import_digest
 )

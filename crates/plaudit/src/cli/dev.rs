@@ -28,7 +28,7 @@ impl Dev {
         let _lock = dir.lock()?;
         let secret =
             self.serving.secret.jwt_secret.clone().map_or_else(|| dir.secret(JWT_SECRET), Ok)?;
-        let settings = self.serving.settings(&secret)?;
+        let settings = self.serving.settings(Some(&secret)).await?;
         let listener = self.serving.listen().await?;
         let stopping = on_stop_signal()?;
 
@@ -39,7 +39,7 @@ impl Dev {
         let served = async {
             dir.publish_urls(&redis.url, &postgres.url)?;
             let store = self.storage.connect(dir.urls()?).await?;
-            print!("{}", welcome(listener.local_addr()?, &settings.tokens)?);
+            print!("{}", welcome(listener.local_addr()?, &settings.gatekeeping.tokens)?);
             crate::serve(Target::All, listener, store, settings, stopping).await
         };
         let served = served.await;

@@ -1,12 +1,15 @@
 //! The command line. Every option is also a `PLAUDIT_*` variable.
 
+mod backup;
 mod data_dir;
 mod dev;
 mod flush;
+mod import;
 mod logging;
 mod options;
 mod serve;
 mod token;
+mod user;
 mod verify;
 
 use anyhow::Result;
@@ -36,6 +39,14 @@ enum Command {
     Status(options::Installation),
     /// Flush, then recompute every count, rating and rank, and list each difference
     Verify(options::Installation),
+    /// Bring in articles, games or comments from a file, or restore an export
+    #[command(subcommand)]
+    Import(import::Import),
+    /// Write one consistent copy of everything into a folder
+    Export(backup::Backup),
+    /// Export or erase all that is held about one user
+    #[command(subcommand)]
+    User(user::User),
 }
 
 impl Cli {
@@ -48,6 +59,9 @@ impl Cli {
             Command::Token(token) => token.run()?,
             Command::Flush(installation) => flush::flush(&installation.connect().await?).await?,
             Command::Status(installation) => flush::status(&installation.connect().await?).await?,
+            Command::Import(import) => import.run().await?,
+            Command::Export(backup) => backup.export().await?,
+            Command::User(user) => user.run().await?,
             Command::Verify(installation) => verify::verify(&installation.connect().await?).await?,
         }
         Ok(())

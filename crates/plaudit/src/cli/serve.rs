@@ -1,4 +1,4 @@
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
@@ -19,13 +19,7 @@ pub(super) struct Serve {
 
 impl Serve {
     pub async fn run(self) -> Result<()> {
-        let secret = self
-            .serving
-            .secret
-            .jwt_secret
-            .as_ref()
-            .context("set PLAUDIT_JWT_SECRET or --jwt-secret")?;
-        let settings = self.serving.settings(secret)?;
+        let settings = self.serving.settings(self.serving.secret.jwt_secret.as_deref()).await?;
         let store = self.storage.connect(self.urls).await?;
         let stopping = on_stop_signal()?;
         crate::serve(self.target, self.serving.listen().await?, store, settings, stopping).await

@@ -49,7 +49,7 @@ impl Token {
             title_weight: self.title_weight,
             ..Claims::new(&self.user, self.expires_in)
         };
-        println!("{}", Tokens::new(&secret)?.sign(&claims)?);
+        println!("{}", Tokens::new(Some(&secret), None)?.sign(&claims)?);
         Ok(())
     }
 }

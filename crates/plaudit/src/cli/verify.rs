@@ -1,12 +1,8 @@
 use anyhow::{Result, ensure};
-use plaudit_store::Store;
+use plaudit_store::{Retention, Store};
 
 pub(super) async fn verify(store: &Store) -> Result<()> {
-    let refused = plaudit_writeback::flush(store).await?.set_aside_count;
-    ensure!(
-        refused == 0,
-        "Postgres refused rows, and can't be checked while {refused} wait in the table set_aside"
-    );
+    store.flush_completely(Retention::Usual).await?;
     let mut differences = 0_u64;
     let report = |difference| {
         differences += 1;

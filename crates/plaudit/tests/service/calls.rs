@@ -217,7 +217,7 @@ async fn every_target_has_reflection_and_health_for_its_own_services() {
         ("groups", "RankingService GroupService"),
         ("comments", "CommentService RatingService"),
         ("games", "GameService ShelfService"),
-        ("writeback", "WritebackService"),
+        ("writeback", "WritebackService AccountService"),
     ];
     // They all start at once on an empty database, so they also race to migrate it.
     let nodes = join_all(targets.map(|(target, _)| stores.node(PLAUDIT, target))).await;

@@ -84,7 +84,11 @@ async fn shelves_profiles_and_counters_agree_under_concurrent_writers_and_a_part
     join_all((12..24).map(write)).await;
     let written = check_agreement(&site, &users).await;
     for partition in (0..16).step_by(2) {
-        site.services.store.flush(Partition::Games(partition)).await.unwrap();
+        site.services
+            .store
+            .flush(Partition::Games(partition), plaudit_store::Retention::Usual)
+            .await
+            .unwrap();
     }
     site.stores.redis.wipe().await;
     assert!(check_agreement(&site, &users).await < written, "the unflushed partitions lost writes");

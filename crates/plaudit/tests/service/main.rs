@@ -1,5 +1,8 @@
 //! Tests of the whole system, through real gRPC clients against real Redis and Postgres.
 
+mod access;
+mod accounts;
+mod backup;
 mod cache;
 mod calls;
 mod counts;
@@ -7,12 +10,16 @@ mod expiry;
 mod faults;
 mod flush;
 mod games;
+mod import;
 mod input;
+mod limits;
+mod links;
 mod long_lists;
 mod model;
 mod overload;
 mod pages;
 mod program;
+mod provider;
 mod recovery;
 mod topologies;
 mod verify;
@@ -50,6 +57,25 @@ mod prelude {
         let mut ids = join_all((0..count).map(|_| ada.say(comment("g", "Words")))).await;
         ids.sort_unstable();
         ids
+    }
+
+    /// Every unary or streaming call of the API, as its path and whether it streams.
+    pub fn every_call() -> Vec<(String, bool)> {
+        let files =
+            <prost_types::FileDescriptorSet as prost::Message>::decode(plaudit_api::DESCRIPTORS)
+                .unwrap()
+                .file;
+        let services = files.iter().flat_map(|file| &file.service);
+        let calls =
+            services.flat_map(|service| service.method.iter().map(move |method| (service, method)));
+        calls
+            .map(|(service, method)| {
+                (
+                    format!("/plaudit.v1.{}/{}", service.name(), method.name()),
+                    method.server_streaming(),
+                )
+            })
+            .collect()
     }
 
     pub fn reversed<T: Clone>(items: &[T]) -> Vec<T> {

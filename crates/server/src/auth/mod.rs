@@ -1,13 +1,17 @@
 //! Who is calling, and what their role lets them do.
 
+mod provider;
 mod tokens;
 
 use std::sync::Arc;
 
 use plaudit_api::v1::ErrorReason;
 use plaudit_keys::UserId;
+use plaudit_store::Quota;
 use tonic::Request;
 
+pub use provider::Provider;
+pub(crate) use tokens::Unverified;
 pub use tokens::{Claims, Tokens};
 
 use crate::Error;
@@ -40,6 +44,11 @@ impl Caller {
     /// Whether the caller may act on others' content.
     pub fn moderates(&self) -> bool {
         self.role >= Role::Moderator
+    }
+
+    /// The quota that applies to the caller. Admins have none.
+    pub fn quota(&self, quota: Option<Quota>) -> Option<Quota> {
+        quota.filter(|_| self.role != Role::Admin)
     }
 
     /// Refuses a caller below `role`. `what` is the subject of the refusal's sentence.

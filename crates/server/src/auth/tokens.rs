@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use jsonwebtoken::{
-    Algorithm, DecodingKey, EncodingKey, Header, Validation, errors::ErrorKind,
+    AlgorithmFamily, DecodingKey, EncodingKey, Header, Validation, errors::ErrorKind,
     get_current_timestamp,
 };
 use moka::sync::Cache;
@@ -12,12 +12,11 @@ use plaudit_keys::text;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Caller, Role};
+use super::{Caller, Provider, Role};
 use crate::Error;
 
 const MIN_SECRET_BYTES: usize = 32;
 const MAX_TOKEN_BYTES: usize = 8_192;
-const MAX_TITLE: usize = 64;
 const MAX_TITLE_WEIGHT: u16 = 1_000;
 const CACHE_BYTES: u64 = 48 << 20;
 
@@ -55,7 +54,8 @@ impl Claims {
             other if other.contains('\0') => return Err(claim("role", &text::Invalid::Nul)),
             _ => Role::User,
         };
-        let title = text::optional(self.title.as_deref().unwrap_or_default(), MAX_TITLE);
+        let title =
+            text::optional(self.title.as_deref().unwrap_or_default(), crate::field::MAX_BADGE);
         let title_weight = self.title_weight.unwrap_or_default();
         if title_weight > MAX_TITLE_WEIGHT {
             return Err(claim("title_weight", &"must be from 0 to 1,000"));
@@ -69,74 +69,137 @@ impl Claims {
     }
 }
 
-/// The tokens of one shared secret.
+/// The tokens that a server accepts: those signed with a shared secret, those of an identity
+/// provider, or both. A token's algorithm picks between the two, and neither's keys serve the other.
 pub struct Tokens {
-    signing: EncodingKey,
-    verifying: DecodingKey,
-    rules: Validation,
-    /// Each token is verified once, and then only its expiry is checked.
-    verified: Cache<Box<str>, (Arc<Caller>, u64), foldhash::fast::RandomState>,
+    secret: Option<(EncodingKey, DecodingKey)>,
+    provider: Option<Provider>,
+    /// Each token is verified once, and then only checked for having lapsed.
+    verified: Cache<Box<str>, Verified, foldhash::fast::RandomState>,
+}
+
+#[derive(Clone)]
+struct Verified {
+    caller: Arc<Caller>,
+    expiry: u64,
+    /// See [`Provider::generation`].
+    generation: u64,
+}
+
+/// Why a token did not give a caller.
+pub(crate) enum Unverified {
+    Refused(Error),
+    /// The provider may have a key that is newer than those at hand.
+    UnknownKey,
+}
+
+impl From<Error> for Unverified {
+    fn from(error: Error) -> Self {
+        Self::Refused(error)
+    }
 }
 
 impl Tokens {
     /// Refuses a secret that is short enough to guess.
-    pub fn new(secret: &str) -> Result<Self, Error> {
-        if secret.len() < MIN_SECRET_BYTES {
+    pub fn new(secret: Option<&str>, provider: Option<Provider>) -> Result<Self, Error> {
+        if secret.is_some_and(|secret| secret.len() < MIN_SECRET_BYTES) {
             return Err(Error::invalid("PLAUDIT_JWT_SECRET", "must be at least 32 bytes"));
         }
-        let mut rules = Validation::new(Algorithm::HS256);
-        rules.algorithms = vec![Algorithm::HS256, Algorithm::HS384, Algorithm::HS512];
-        (rules.leeway, rules.validate_nbf, rules.validate_aud) = (0, true, false);
+        let keys = |secret: &[u8]| {
+            Ok((EncodingKey::from_secret(secret)?, DecodingKey::from_secret(secret)?))
+        };
+        let secret =
+            secret.map(str::as_bytes).map(keys).transpose().map_err(|error| explain(&error))?;
         #[expect(clippy::borrowed_box, reason = "the cache's key type")]
         let weigh = |token: &Box<str>, _: &_| u32::try_from(token.len() + 300).unwrap_or(u32::MAX);
         let verified = Cache::builder().max_capacity(CACHE_BYTES).weigher(weigh);
         Ok(Self {
-            signing: EncodingKey::from_secret(secret.as_bytes()).map_err(invalid)?,
-            verifying: DecodingKey::from_secret(secret.as_bytes()).map_err(invalid)?,
-            rules,
+            secret,
+            provider,
             verified: verified.build_with_hasher(foldhash::fast::RandomState::default()),
         })
     }
 
-    /// Makes a token, unless a server would refuse its claims.
+    /// Makes a token with the secret, unless a server would refuse its claims.
     pub fn sign(&self, claims: &Claims) -> Result<String, Error> {
         claims.caller()?;
-        jsonwebtoken::encode(&Header::default(), claims, &self.signing).map_err(invalid)
+        let (key, _) =
+            self.secret.as_ref().ok_or_else(|| invalid("there is no secret to sign it with"))?;
+        jsonwebtoken::encode(&Header::default(), claims, key).map_err(invalid)
     }
 
     /// The caller behind the value of an `authorization` header.
-    pub(crate) fn verify(&self, header: &[u8]) -> Result<Arc<Caller>, Error> {
+    pub(crate) fn verify(&self, header: &[u8]) -> Result<Arc<Caller>, Unverified> {
         let token = str::from_utf8(header).ok().and_then(|header| header.split_once(' '));
         let token = token.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
         let (_, token) = token.ok_or_else(|| invalid("the header must read `Bearer TOKEN`"))?;
-        let (caller, expiry) = match self.verified.get(token) {
-            Some(verified) => verified,
-            None => self.decode(token)?,
+        let generation = self.provider.as_ref().map_or(0, Provider::generation);
+        let verified = match self.verified.get(token) {
+            Some(verified) if verified.generation == generation => verified,
+            _ => {
+                let claims = self.decode(token.trim())?;
+                #[expect(
+                    clippy::cast_possible_truncation,
+                    clippy::cast_sign_loss,
+                    reason = "whole seconds"
+                )]
+                let expiry = claims.exp.as_f64().unwrap_or_default() as u64;
+                let verified = Verified { caller: Arc::new(claims.caller()?), expiry, generation };
+                self.verified.insert(token.into(), verified.clone());
+                verified
+            }
         };
-        if get_current_timestamp() < expiry { Ok(caller) } else { Err(expired()) }
+        if get_current_timestamp() < verified.expiry {
+            Ok(verified.caller)
+        } else {
+            Err(expired().into())
+        }
     }
 
-    fn decode(&self, token: &str) -> Result<(Arc<Caller>, u64), Error> {
-        if token.len() > MAX_TOKEN_BYTES {
-            return Err(invalid("it is longer than 8,192 bytes"));
+    /// Like [`Tokens::verify`], after asking the provider for its latest keys.
+    pub(crate) async fn verify_afresh(&self, header: &[u8]) -> Result<Arc<Caller>, Error> {
+        if let Some(provider) = &self.provider {
+            provider.refresh().await?;
         }
-        let decoded = jsonwebtoken::decode::<Claims>(token.trim(), &self.verifying, &self.rules);
-        let claims = decoded.map(|token| token.claims).map_err(|error| match error.kind() {
-            ErrorKind::ExpiredSignature => expired(),
-            ErrorKind::InvalidSignature => invalid("its signature is wrong"),
-            ErrorKind::InvalidAlgorithm => invalid("it is signed with the wrong algorithm"),
-            ErrorKind::ImmatureSignature => invalid("its `nbf` is in the future"),
-            _ => invalid(format_args!("it is not a JWT with `sub` and `exp` ({error})")),
-        })?;
-        #[expect(
-            clippy::cast_possible_truncation,
-            clippy::cast_sign_loss,
-            reason = "whole seconds"
-        )]
-        let expiry = claims.exp.as_f64().unwrap_or_default() as u64;
-        let verified = (Arc::new(claims.caller()?), expiry);
-        self.verified.insert(token.into(), verified.clone());
-        Ok(verified)
+        self.verify(header).map_err(|unverified| match unverified {
+            Unverified::Refused(error) => error,
+            Unverified::UnknownKey => {
+                invalid("the identity provider has no such key for its algorithm")
+            }
+        })
+    }
+
+    fn decode(&self, token: &str) -> Result<Claims, Unverified> {
+        if token.len() > MAX_TOKEN_BYTES {
+            return Err(invalid("it is longer than 8,192 bytes").into());
+        }
+        let header = jsonwebtoken::decode_header(token).map_err(|error| explain(&error))?;
+        let mut rules = Validation::new(header.alg);
+        (rules.leeway, rules.validate_nbf) = (0, true);
+        let is_symmetric = header.alg.family() == AlgorithmFamily::Hmac;
+        let key = match (&self.secret, &self.provider) {
+            (Some((_, key)), _) if is_symmetric => {
+                rules.validate_aud = false;
+                key
+            }
+            (_, Some(provider)) if !is_symmetric => {
+                &provider.key_for(&header, &mut rules).ok_or(Unverified::UnknownKey)?
+            }
+            _ => return Err(explain(&ErrorKind::InvalidAlgorithm.into()).into()),
+        };
+        Ok(jsonwebtoken::decode(token, key, &rules).map_err(|error| explain(&error))?.claims)
+    }
+}
+
+fn explain(error: &jsonwebtoken::errors::Error) -> Error {
+    match error.kind() {
+        ErrorKind::ExpiredSignature => expired(),
+        ErrorKind::InvalidSignature => invalid("its signature is wrong"),
+        ErrorKind::InvalidAlgorithm => invalid("it is signed with the wrong algorithm"),
+        ErrorKind::ImmatureSignature => invalid("its `nbf` is in the future"),
+        ErrorKind::InvalidIssuer => invalid("it is from another issuer"),
+        ErrorKind::InvalidAudience => invalid("it is for another audience"),
+        _ => invalid(format_args!("it is not a JWT with the claims needed ({error})")),
     }
 }
 

@@ -1,15 +1,14 @@
 use std::{
-    future::{Ready, ready},
     sync::Arc,
     task::{Context, Poll},
 };
 
-use futures_util::future::Either;
+use futures_util::future::{BoxFuture, Either};
 use http::{Request, Response, header::AUTHORIZATION};
-use tonic::{Status, body::Body};
-use tower::Service;
+use tonic::body::Body;
+use tower::{Service, ServiceExt};
 
-use crate::Tokens;
+use crate::{Tokens, auth::Unverified};
 
 /// Verifies a call's token, if it has one, and attaches its `Caller`. Health and reflection are
 /// for everyone, so that a client with a bad token can still learn what is wrong with it.
@@ -19,25 +18,42 @@ pub(crate) struct Authenticate<S> {
     pub inner: S,
 }
 
-impl<S: Service<Request<Body>, Response = Response<Body>>> Service<Request<Body>>
-    for Authenticate<S>
+impl<S> Service<Request<Body>> for Authenticate<S>
+where
+    S: Service<Request<Body>, Response = Response<Body>, Future: Send> + Clone + Send + 'static,
 {
     type Response = S::Response;
     type Error = S::Error;
-    type Future = Either<S::Future, Ready<Result<S::Response, S::Error>>>;
+    type Future = Either<S::Future, BoxFuture<'static, Result<S::Response, S::Error>>>;
 
     fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), S::Error>> {
         self.inner.poll_ready(context)
     }
 
     fn call(&mut self, mut request: Request<Body>) -> Self::Future {
-        let header = request.headers().get(AUTHORIZATION);
-        if let Some(header) = header.filter(|_| !super::is_built_in(&request)) {
-            match self.tokens.verify(header.as_bytes()) {
-                Ok(caller) => request.extensions_mut().insert(caller),
-                Err(error) => return Either::Right(ready(Ok(Status::from(error).into_http()))),
-            };
+        let Some(header) =
+            request.headers().get(AUTHORIZATION).filter(|_| !super::is_built_in(&request))
+        else {
+            return Either::Left(self.inner.call(request));
+        };
+        match self.tokens.verify(header.as_bytes()) {
+            Ok(caller) => {
+                request.extensions_mut().insert(caller);
+                Either::Left(self.inner.call(request))
+            }
+            Err(Unverified::Refused(error)) => {
+                Either::Right(Box::pin(async { Ok(super::refuse(error)) }))
+            }
+            Err(Unverified::UnknownKey) => {
+                let (Self { tokens, inner }, header) = (self.clone(), header.clone());
+                Either::Right(Box::pin(async move {
+                    match tokens.verify_afresh(header.as_bytes()).await {
+                        Ok(caller) => request.extensions_mut().insert(caller),
+                        Err(error) => return Ok(super::refuse(error)),
+                    };
+                    inner.oneshot(request).await
+                }))
+            }
         }
-        Either::Left(self.inner.call(request))
     }
 }

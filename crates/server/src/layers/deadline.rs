@@ -6,7 +6,7 @@ use std::{
 use futures_util::future::{BoxFuture, Either};
 use http::{Request, Response};
 use plaudit_api::v1::ErrorReason;
-use tonic::{Status, body::Body};
+use tonic::body::Body;
 use tower::Service;
 
 use crate::Error;
@@ -39,7 +39,7 @@ where
         Either::Right(Box::pin(async {
             call.await.unwrap_or_else(|_| {
                 let error = Error::new(ErrorReason::DeadlineExceeded, "the call's deadline passed");
-                Ok(Status::from(error).into_http())
+                Ok(super::refuse(error))
             })
         }))
     }

@@ -8,7 +8,7 @@ use std::{
 use futures_util::future::Either;
 use http::{Request, Response};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tonic::{Status, body::Body};
+use tonic::body::Body;
 use tower::Service;
 
 use crate::Error;
@@ -42,7 +42,7 @@ impl<S: Service<Request<Body>, Response = Response<Body>>> Service<Request<Body>
     fn call(&mut self, request: Request<Body>) -> Self::Future {
         let place = self.room.clone().try_acquire_owned().ok();
         if place.is_none() && !super::is_built_in(&request) {
-            return Either::Right(ready(Ok(Status::from(Error::overloaded()).into_http())));
+            return Either::Right(ready(Ok(super::refuse(Error::overloaded()))));
         }
         Either::Left(Admitted { call: self.inner.call(request), place })
     }

@@ -8,8 +8,8 @@ local keys = require('keys')
 return batch.each(function(op)
   local cursor, found = unpack(redis.call('SCAN', op.cursor, 'MATCH', keys.partition .. '*', 'COUNT', 500))
   for _, key in ipairs(found) do
-    -- A request ID has a TTL too, but only Redis has it.
-    if key:sub(1, #keys.request) ~= keys.request and redis.call('PTTL', key) >= 0 then
+    -- Request IDs, quotas and blocks have a TTL too, but only Redis has them. They are strings.
+    if redis.call('PTTL', key) >= 0 and redis.call('TYPE', key).ok ~= 'string' then
       redis.call('DEL', key)
     end
   end

@@ -4,13 +4,14 @@
 //! moves. So a second worker, or a crash at any point, repeats nothing and skips nothing. Redis is
 //! trimmed and released only after the commit.
 
+use futures_util::{StreamExt, TryFutureExt, stream};
 use plaudit_keys::Partition;
 use serde::Deserialize;
 use serde_bytes::ByteBuf;
 use serde_json::json;
 
 use super::{
-    Ledger,
+    Ledger, Retention,
     changes::{Changes, SetAside},
 };
 use crate::{
@@ -60,11 +61,14 @@ struct Chunk {
 }
 
 impl Store {
+    /// How many partitions a process should flush at once.
+    pub const FLUSHES_AT_ONCE: usize = 2;
+
     /// Returns once Postgres has every write that the partition had acknowledged, and Redis has
     /// released them. The outcome is noted for [`Store::status`].
-    pub fn flush(&self, partition: Partition) -> Pending<'_, Flushed> {
+    pub fn flush(&self, partition: Partition, retention: Retention) -> Pending<'_, Flushed> {
         Box::pin(async move {
-            let flushed = self.flush_in_any_epoch(partition).await;
+            let flushed = self.flush_in_any_epoch(partition, retention).await;
             if let Err(error) = &flushed {
                 self.note_failure(partition, error).await;
             }
@@ -72,10 +76,44 @@ impl Store {
         })
     }
 
-    async fn flush_in_any_epoch(&self, partition: Partition) -> Result<Flushed> {
+    /// Flushes every partition, a few at a time. One that fails does not hold up the others.
+    pub async fn flush_all(&self, retention: Retention) -> Result<Vec<(Partition, Flushed)>> {
+        let flushes: Vec<_> = self
+            .partitions()
+            .map(|partition| self.flush(partition, retention).map_ok(move |it| (partition, it)))
+            .collect();
+        stream::iter(flushes)
+            .buffered(Self::FLUSHES_AT_ONCE)
+            .collect::<Vec<_>>()
+            .await
+            .into_iter()
+            .collect()
+    }
+
+    /// Flushes for work that must then find every acknowledged write in Postgres's tables.
+    pub async fn flush_completely(&self, retention: Retention) -> Result<()> {
+        match self
+            .flush_all(retention)
+            .await?
+            .iter()
+            .map(|(_, flushed)| flushed.set_aside)
+            .sum::<i64>()
+        {
+            0 => Ok(()),
+            rows => Err(Error::setup(format!(
+                "Postgres refused rows; first mend the {rows} in the table set_aside"
+            ))),
+        }
+    }
+
+    async fn flush_in_any_epoch(
+        &self,
+        partition: Partition,
+        retention: Retention,
+    ) -> Result<Flushed> {
         let mut flushed = Flushed::default();
         for _ in 0..3 {
-            match self.flush_in_one_epoch(partition, &mut flushed).await {
+            match self.flush_in_one_epoch(partition, retention, &mut flushed).await {
                 Err(Error::Unopened) => self.open(partition).await?,
                 outcome => return outcome.map(|()| flushed),
             }
@@ -84,7 +122,12 @@ impl Store {
     }
 
     /// Fails with [`Error::Unopened`] if Redis and Postgres are, or come to be, in different epochs.
-    async fn flush_in_one_epoch(&self, partition: Partition, flushed: &mut Flushed) -> Result<()> {
+    async fn flush_in_one_epoch(
+        &self,
+        partition: Partition,
+        retention: Retention,
+        flushed: &mut Flushed,
+    ) -> Result<()> {
         let cut = self.run_opened(&CUT, partition, pack(&true)?).await?;
         loop {
             let chunk = self.flush_chunk(partition, cut, flushed).await?;
@@ -94,7 +137,7 @@ impl Store {
             }
             if chunk.watermark >= cut.sequence {
                 flushed.set_aside = chunk.set_aside.len().try_into().unwrap_or(i64::MAX);
-                return self.release(partition, cut, &chunk.set_aside).await;
+                return self.release(partition, cut, &chunk.set_aside, retention).await;
             }
         }
     }

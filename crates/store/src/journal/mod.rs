@@ -8,4 +8,5 @@ mod status;
 
 pub use flush::Flushed;
 pub(crate) use ledger::Ledger;
+pub use release::Retention;
 pub use status::Status;

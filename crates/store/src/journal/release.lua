@@ -1,6 +1,6 @@
 -- Unpins a stretch of the keys that have not changed since the last flush's cut.
 --
--- Op     { cursor, at_once }; with `at_once` they go now, and not after the cache TTL
+-- Op     { cursor, ttl }
 -- Reply  { the next cursor, the names of the lists among all those keys that need pruning }
 local batch = require('batch')
 local head = require('head')
@@ -35,11 +35,7 @@ return batch.each(function(op)
     local is_list = redis.call('TYPE', key).ok == 'zset'
     if tonumber(pins[i + 1]) <= head.released and not is_held(key, is_list) then
       released[#released + 1] = key
-      if op.at_once then
-        redis.call('UNLINK', key)
-      else
-        redis.call('PEXPIRE', key, batch.cache_ttl)
-      end
+      redis.call('PEXPIRE', key, op.ttl)
     end
     if is_list and needs_pruning(key) then
       overgrown[#overgrown + 1] = keys.name(key)

@@ -1,5 +1,7 @@
 //! Lets Redis go of what Postgres now has.
 
+use std::time::Duration;
+
 use futures_util::{TryStreamExt, stream};
 use plaudit_keys::{Name, Partition, Shape};
 use serde_json::json;
@@ -10,6 +12,17 @@ use crate::{
     partition::Stamp,
     script::{Effect, Script, pack},
 };
+
+/// How long Redis keeps what a flush releases, unless it is used meanwhile.
+#[derive(Clone, Copy)]
+pub enum Retention {
+    /// For the cache TTL.
+    Usual,
+    /// For a few seconds: after bulk writes, which would otherwise fill Redis with cold data.
+    Brief,
+}
+
+const BRIEF: Duration = Duration::from_secs(3);
 
 static SETTLE: Script<bool> = Script::new(Effect::Upkeep, include_str!("settle.lua"));
 static RELEASE: Script<(String, Vec<Name>)> =
@@ -24,6 +37,7 @@ impl Store {
         partition: Partition,
         cut: Stamp,
         set_aside: &[SetAside],
+        retention: Retention,
     ) -> Result<()> {
         let held: Vec<_> = set_aside
             .iter()
@@ -43,10 +57,15 @@ impl Store {
             return Err(Error::Unopened);
         }
 
-        let at_once = self.is_short_of_memory(partition).await?;
+        let ttl = match retention {
+            _ if self.is_short_of_memory(partition).await? => Duration::ZERO,
+            Retention::Usual => self.cache_ttl,
+            Retention::Brief => self.cache_ttl.min(BRIEF),
+        };
+        let ttl = ttl.as_millis().to_string();
         let mut cursor = "0".to_owned();
         loop {
-            let op = pack(&json!({ "cursor": cursor, "at_once": at_once }))?;
+            let op = pack(&json!({ "cursor": cursor, "ttl": ttl }))?;
             let (next, overgrown) = self.run_opened(&RELEASE, partition, op).await?;
             let prune = |list| self.prune(partition, list);
             stream::iter(overgrown.into_iter().map(Ok)).try_for_each_concurrent(4, prune).await?;

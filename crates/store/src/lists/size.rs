@@ -49,6 +49,8 @@ pub(crate) const SIZES: Schema = Schema {
     }],
     sources: &[],
     checks: &[],
+    archived: &[],
+    traces: &[],
 };
 
 impl Store {

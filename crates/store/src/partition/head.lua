@@ -7,7 +7,8 @@
 -- released  the cut of the latest flush that ended; keys last changed by then may be gone
 local keys = require('keys')
 
-local stored = redis.call('HMGET', keys.head, 'server', 'epoch', 'sequence', 'cut', 'released')
+local stored =
+  redis.call('HMGET', keys.head, 'server', 'epoch', 'sequence', 'cut', 'released', 'blocks_until')
 
 local head = {
   server = stored[1],
@@ -15,6 +16,8 @@ local head = {
   sequence = tonumber(stored[3]),
   cut = tonumber(stored[4]),
   released = tonumber(stored[5]),
+  -- After this time no user is blocked, so writes need not ask.
+  blocks_until = tonumber(stored[6]) or 0,
 }
 
 -- A `Stamp`.

@@ -28,6 +28,7 @@ const LIBRARY: &[Module] = &[
     Module { name: "journal", source: include_str!("../write/journal.lua") },
     Module { name: "lists", source: include_str!("../write/lists.lua") },
     Module { name: "marks", source: include_str!("../write/marks.lua") },
+    Module { name: "quotas", source: include_str!("../write/quotas.lua") },
     Module { name: "records", source: include_str!("../write/records.lua") },
     Module { name: "requests", source: include_str!("../write/requests.lua") },
     Module { name: "sizes", source: include_str!("../write/sizes.lua") },

@@ -21,6 +21,11 @@ function call.refuse(refusal)
   stop({ refused = refusal })
 end
 
+-- Ends the operation because its user must wait so many microseconds.
+function call.limit(wait)
+  stop({ limited = wait })
+end
+
 -- Ends the operation with a `Miss`. The caller loads what is missing and runs it again.
 function call.miss(what)
   stop({ missing = what })

@@ -1,7 +1,13 @@
 //! Writes: one script checks, changes the data and appends to the journal, or does nothing.
 
+mod quota;
+
+use std::time::Duration;
+
 use plaudit_keys::{Partition, UserId};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+pub use quota::Quota;
 
 use crate::{
     Error, Module, Pending, Record, Result, Row, Store,
@@ -40,6 +46,9 @@ enum Outcome<Reply, Refusal> {
     Done(Reply),
     Refused(Refusal),
     Missing(Miss),
+    /// For so many microseconds.
+    Limited(u64),
+    Blocked,
 }
 
 /// What a script needs and Redis lacks.
@@ -64,6 +73,8 @@ impl Store {
             match self.run(&script.0, partition, op.clone()).await? {
                 Outcome::Done(reply) => return Ok(Ok(reply)),
                 Outcome::Refused(refusal) => return Ok(Err(refusal)),
+                Outcome::Limited(wait) => return Err(Error::Limited(Duration::from_micros(wait))),
+                Outcome::Blocked => return Err(Error::Blocked),
                 Outcome::Missing(miss) => self.supply(partition, miss).await?,
             }
         }

@@ -7,7 +7,7 @@ local remembered = {}
 -- The key for a user's request ID in calls of one kind on one subject; nil with no request ID.
 function requests.key(kind, subject, user, request_id)
   if request_id ~= '' then
-    return keys.request .. kind .. ':' .. keys.pair(subject, keys.pair(user, request_id))
+    return keys.request .. keys.pair(user, kind .. ':' .. keys.pair(subject, request_id))
   end
 end
 

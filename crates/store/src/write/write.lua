@@ -4,6 +4,7 @@
 -- last of them, so a record that many operations touch is stored, ranked and journaled once, and
 -- a batch that fails leaves nothing behind.
 --
+-- Op     anything; its `user`, if it has one, is who is writing
 -- Reply  an `Outcome`
 local batch = require('batch')
 local call = require('call')
@@ -13,6 +14,7 @@ local journal = require('journal')
 local keys = require('keys')
 local lists = require('lists')
 local marks = require('marks')
+local quotas = require('quotas')
 local records = require('records')
 local requests = require('requests')
 local sizes = require('sizes')
@@ -37,7 +39,11 @@ return function(handle)
 
   return batch.each(function(op)
     call.now, call.changed, call.outcome = call.now + 1, false, nil
+    if head.blocks_until > call.now and op.user and redis.call('EXISTS', keys.blocked .. op.user) == 1 then
+      return 'blocked'
+    end
     local ok, reply = pcall(handle, op)
+    quotas.settle(ok)
     if not ok then
       return call.outcome or error(reply, 0)
     end
@@ -45,6 +51,7 @@ return function(handle)
     return { done = reply or false }
   end, function()
     records.keep()
+    quotas.commit()
     if writes > 0 then
       commit(writes)
     elseif batch.replicated then

@@ -201,11 +201,32 @@ impl Deployment {
         self.on_keys(|key| key.contains(text), |key| redis::cmd(command).arg(key).to_owned()).await
     }
 
-    /// Drops those of the keys that may expire for which `chosen` is true. Request IDs stay.
+    /// The keys that have `text` in their name or anywhere in their value.
+    pub async fn mentions(&self, text: &str) -> Vec<String> {
+        let search = |key: &str| {
+            redis::cmd("EVAL")
+                .arg(include_str!("mentions.lua"))
+                .arg(1)
+                .arg(key)
+                .arg(text)
+                .to_owned()
+        };
+        self.on_keys(|_| true, search)
+            .await
+            .into_iter()
+            .filter(|(_, found)| *found == 1)
+            .map(|(key, _)| key)
+            .collect()
+    }
+
+    /// Drops those of the keys that may expire for which `chosen` is true. What only Redis has, such as
+    /// request IDs, stays.
     pub async fn expire_if(&self, mut chosen: impl FnMut(&str) -> bool) {
-        let requests = format!("}}:{}:", schema::REQUEST.family.name);
+        let kept = [&schema::REQUEST.family, &schema::QUOTA.family, &schema::BLOCKED.family]
+            .map(|it| format!("}}:{}:", it.name));
         let expire = |key: &str| redis::cmd("PEXPIRE").arg(key).arg(0).arg("XX").to_owned();
-        self.on_keys(|key| !key.contains(&requests) && chosen(key), expire).await;
+        self.on_keys(|key| kept.iter().all(|kept| !key.contains(kept)) && chosen(key), expire)
+            .await;
     }
 
     async fn on_keys(

@@ -64,6 +64,12 @@ impl Board {
         if let Some(first) = world.recall("", &request.request_id) {
             return Ok(self.find(first)?.seen_by(author));
         }
+        require(
+            self.articles
+                .values()
+                .all(|it| request.link.is_empty() || it.written.link != request.link),
+            "DUPLICATE_LINK",
+        )?;
         assert!(self.ids.last() < Some(&real.id), "{real:?}");
         let time = real.create_time.unwrap_or_default();
         let written = v1::Article {
@@ -157,7 +163,7 @@ pub async fn step(world: &mut World, board: &mut Board) {
 async fn write(world: &mut World, board: &mut Board, article_id: i64) {
     match world.rng.random_range(0..20) {
         0..6 => {
-            let link = format!("https://a.example/{}", world.step);
+            let link = format!("https://a.example/{}", world.rng.random_range(0..400));
             let (link, text) = world.pick(&[(&*link, ""), (&link, "Text"), ("", "Text")]);
             let (link, text, title) = (link.into(), text.into(), "Title".into());
             let request = v1::PostArticleRequest {

@@ -143,14 +143,10 @@ impl World {
 
     /// Every unary call of the public services must have succeeded at least once.
     pub fn check_coverage(&self) {
-        let files = prost_types::FileDescriptorSet::decode(plaudit_api::DESCRIPTORS).unwrap().file;
-        for service in
-            files.iter().flat_map(|file| &file.service).filter(|it| it.name() != "WritebackService")
-        {
-            for method in service.method.iter().filter(|method| !method.server_streaming()) {
-                let path = format!("/plaudit.v1.{}/{}", service.name(), method.name());
-                assert!(self.succeeded.contains(&*path), "{path} never succeeded");
-            }
+        for (path, streams) in every_call() {
+            let is_modelled =
+                !streams && !path.contains("WritebackService") && !path.contains("AccountService");
+            assert!(!is_modelled || self.succeeded.contains(&*path), "{path} never succeeded");
         }
     }
 }

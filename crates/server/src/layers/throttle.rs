@@ -1,0 +1,91 @@
+use std::{
+    future::{Ready, ready},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+    task::{Context, Poll},
+    time::{Duration, Instant},
+};
+
+use futures_util::future::Either;
+use http::{Request, Response};
+use moka::sync::Cache;
+use plaudit_keys::UserId;
+use plaudit_store::Quota;
+use tonic::body::Body;
+use tower::Service;
+
+use crate::{Caller, Error};
+
+const MAX_USERS: u64 = 200_000;
+
+/// Limits each user's writes through this process, with no round trip.
+#[derive(Clone)]
+pub(crate) struct Throttle<S> {
+    users: Option<Arc<Users>>,
+    inner: S,
+}
+
+struct Users {
+    quota: Quota,
+    started: Instant,
+    /// Microseconds after `started` at which each user's quota is whole again, as in `quotas.lua`.
+    whole_at: Cache<UserId, Arc<AtomicU64>>,
+}
+
+impl<S> Throttle<S> {
+    pub fn new(quota: Option<Quota>, inner: S) -> Self {
+        let users = quota.map(|quota| {
+            let whole_at = Cache::builder()
+                .max_capacity(MAX_USERS)
+                .time_to_idle(Duration::from_micros(quota.period));
+            Arc::new(Users { quota, started: Instant::now(), whole_at: whole_at.build() })
+        });
+        Self { users, inner }
+    }
+}
+
+impl Users {
+    fn spend(&self, caller: &Caller) -> Result<(), Error> {
+        let Some(Quota { interval, period, .. }) = caller.quota(Some(self.quota)) else {
+            return Ok(());
+        };
+        let now = u64::try_from(self.started.elapsed().as_micros()).unwrap_or_default();
+        let after = |whole_at: u64| whole_at.max(now) + interval;
+        let whole_at = self.whole_at.get_with_by_ref(&caller.user, Arc::default);
+        match whole_at
+            .fetch_update(Relaxed, Relaxed, |at| Some(after(at)).filter(|at| at - now <= period))
+        {
+            Ok(_) => Ok(()),
+            Err(at) => Err(Error::limited(Duration::from_micros(after(at) - now - period))),
+        }
+    }
+}
+
+/// A call that is not named like a read counts, so a new write can't be forgotten.
+fn is_read(path: &str) -> bool {
+    let method = path.rsplit('/').next().unwrap_or_default();
+    ["Get", "BatchGet", "List", "Watch"].iter().any(|verb| method.starts_with(verb))
+}
+
+impl<S: Service<Request<Body>, Response = Response<Body>>> Service<Request<Body>> for Throttle<S> {
+    type Response = S::Response;
+    type Error = S::Error;
+    type Future = Either<S::Future, Ready<Result<S::Response, S::Error>>>;
+
+    fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), S::Error>> {
+        self.inner.poll_ready(context)
+    }
+
+    fn call(&mut self, request: Request<Body>) -> Self::Future {
+        if let (Some(users), Some(caller)) =
+            (&self.users, request.extensions().get::<Arc<Caller>>())
+            && !is_read(request.uri().path())
+            && let Err(error) = users.spend(caller)
+        {
+            return Either::Right(ready(Ok(super::refuse(error))));
+        }
+        Either::Left(self.inner.call(request))
+    }
+}

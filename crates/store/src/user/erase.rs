@@ -1,0 +1,126 @@
+//! Erases a user through the journal, in small steps between everyone else's calls.
+//!
+//! With their writes blocked and everything flushed, Postgres knows all that is theirs. Each step
+//! erases some of that by ordinary writes, which keep every count right. So an erasure that is
+//! interrupted leaves the site consistent, and is finished by running it again.
+
+use futures_util::{TryStreamExt, future::try_join_all, stream};
+use plaudit_keys::{Name, Partition, UserId, schema};
+use serde::de::IgnoredAny;
+use serde_json::json;
+
+use crate::{
+    Error, Pending, Result, Retention, Store, Trace, WriteScript,
+    postgres::{bounded, composed},
+    script::{Effect, Script, pack},
+};
+
+/// The script of a [`Trace`].
+pub type Eraser = WriteScript<IgnoredAny, IgnoredAny>;
+
+/// How many rows are erased between two flushes, and how many of them at once.
+const STEP: usize = 5_000;
+const AT_ONCE: usize = 32;
+/// Each step renews the block, so it lapses only if the erasure is abandoned.
+const BLOCK_SECONDS: u32 = 600;
+
+static BLOCK: Script<bool> = Script::new(Effect::Write, include_str!("block.lua"));
+static SWEEP: Script<(String, Vec<Name>)> = Script::new(Effect::Upkeep, include_str!("sweep.lua"));
+
+impl Store {
+    /// Removes `user` from both stores, and returns how many records that took.
+    pub fn erase_user<'a>(&'a self, user: &'a UserId) -> Pending<'a, usize> {
+        Box::pin(async move {
+            let (mut erased, mut last_step) = (0, None);
+            loop {
+                self.block(user, Some(BLOCK_SECONDS)).await?;
+                self.flush_completely(Retention::Brief).await?;
+                let Some((trace, rows)) = self.find_next(user).await? else { break };
+                if last_step
+                    .replace((trace.find, rows.clone()))
+                    .is_some_and(|last| last == (trace.find, rows.clone()))
+                {
+                    return Err(Error::bug(format!(
+                        "erasing leaves the user's {} as they were",
+                        trace.kind
+                    )));
+                }
+                erased += rows.len();
+                let erase = |(partition, id)| async move {
+                    self.write(trace.eraser, partition, &json!({ "id": id, "erased": user }))
+                        .await
+                        .map(drop)
+                };
+                stream::iter(rows.into_iter().map(Ok))
+                    .try_for_each_concurrent(AT_ONCE, erase)
+                    .await?;
+            }
+            self.drop_sizes(user).await?;
+            for partition in self.partitions() {
+                self.sweep(partition, user).await?;
+            }
+            self.block(user, None).await?;
+            Ok(erased)
+        })
+    }
+
+    async fn block(&self, user: &UserId, seconds: Option<u32>) -> Result<()> {
+        let op = pack(&json!({ "blocked": user, "seconds": seconds }))?;
+        try_join_all(self.partitions().map(|partition| self.run(&BLOCK, partition, op.clone())))
+            .await
+            .map(drop)
+    }
+
+    /// Some rows of the first trace that has any left.
+    async fn find_next(
+        &self,
+        user: &UserId,
+    ) -> Result<Option<(&'static Trace, Vec<(Partition, String)>)>> {
+        for trace in self.traces() {
+            let sql = format!(
+                "SELECT partition::smallint, id::text FROM ({}) found LIMIT {STEP}",
+                trace.find
+            );
+            let query = sqlx::query_as(composed(sql)).bind(user.as_str());
+            let rows: Vec<(i16, String)> = bounded(query.fetch_all(&self.postgres.upkeep)).await?;
+            if !rows.is_empty() {
+                let locate = |(number, id): (_, String)| {
+                    Some((
+                        self.partitions().find(|it| it.number() == number)?,
+                        trace.family.respell(&id)?,
+                    ))
+                };
+                let rows = rows.into_iter().map(locate).collect::<Option<_>>();
+                return Ok(Some((trace, rows.ok_or_else(|| Error::bug("a trace found no ID"))?)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Deletes the rows that count the user's lists, which are all empty by now.
+    async fn drop_sizes(&self, user: &UserId) -> Result<()> {
+        let starts: Vec<_> =
+            schema::ALL.iter().filter_map(|family| family.names_about(user)).collect();
+        let numbers: Vec<_> = self.partitions().map(Partition::number).collect();
+        let (starts, exact): (Vec<_>, Vec<_>) = starts.into_iter().unzip();
+        let query =
+            sqlx::query(include_str!("drop_sizes.sql")).bind(numbers).bind(starts).bind(exact);
+        query.execute(&self.postgres.upkeep).await?;
+        Ok(())
+    }
+
+    async fn sweep(&self, partition: Partition, user: &UserId) -> Result<()> {
+        let (mut cursor, mut doomed) = (Some("0".to_owned()), Vec::new());
+        while cursor.is_some() || !doomed.is_empty() {
+            let op = pack(&json!({ "cursor": cursor, "erased": user, "doomed": doomed }))?;
+            let (next, suspects) = self.run(&SWEEP, partition, op).await?;
+            doomed = suspects
+                .iter()
+                .filter(|name| name.is_about(user))
+                .map(|name| name.key(partition))
+                .collect();
+            cursor = Some(next).filter(|next| next != "0");
+        }
+        Ok(())
+    }
+}

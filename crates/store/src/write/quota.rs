@@ -1,0 +1,36 @@
+use std::{num::NonZeroU32, time::Duration};
+
+use plaudit_keys::{Partition, UserId};
+use serde::{Serialize, de::IgnoredAny};
+use serde_json::json;
+
+use crate::{Result, Store, WriteScript};
+
+static SPEND: WriteScript<IgnoredAny, IgnoredAny> =
+    WriteScript::new(include_str!("spend.lua"), &[]);
+
+/// So many writes of one kind for each user in a period, all at once or spread out. `quotas.lua`
+/// keeps to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Quota {
+    name: &'static str,
+    /// Microseconds in which one use is earned back.
+    pub interval: u64,
+    /// Microseconds in which all are.
+    pub period: u64,
+}
+
+impl Quota {
+    /// `count` writes called `name` in each `period`.
+    pub fn new(name: &'static str, count: NonZeroU32, period: Duration) -> Self {
+        let period = period.as_micros().try_into().unwrap_or(u64::MAX);
+        Self { name, interval: period / u64::from(count.get()), period }
+    }
+}
+
+impl Store {
+    /// Uses up one of a quota that is kept in `partition`, for a write that is made elsewhere.
+    pub async fn spend(&self, partition: Partition, user: &UserId, quota: Quota) -> Result<()> {
+        self.write(&SPEND, partition, &json!({ "user": user, "quota": quota })).await.map(drop)
+    }
+}
