@@ -30,7 +30,7 @@ function links.find_open(hash, latest)
   end
 end
 
--- Files an open article's link. `find_open` comes first.
+-- Files an open article's link. `find_open` must have found none.
 function links.add(hash, id, vote_close_time)
   kind:put(keys.number(period(vote_close_time)), hash, id)
 end

@@ -62,7 +62,7 @@ return write(function(op)
   local number = ids.mint()
   local id = keys.number(number)
   create(op, id, time)
-  if has_open_link then
+  if has_open_link and not duplicate then
     links.add(op.link_hash, number, closes)
   end
   requests.remember(request, number)

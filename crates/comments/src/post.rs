@@ -78,12 +78,12 @@ impl<'a> Draft<'a> {
     ) -> Result<v1::Comment, Error> {
         // One quota covers all games, so it is kept in one partition, which may not be this game's.
         let home = store.game_partitions().of_user(self.user);
-        match quota {
+        self.quota = match quota {
             Some(quota) if home != store.partition_of(&self.game_id) => {
                 store.spend(home, self.user, quota).await?
             }
-            quota => self.quota = quota,
-        }
+            quota => quota,
+        };
         Ok(Comment::message(&self.write(store).await?))
     }
 

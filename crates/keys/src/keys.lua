@@ -15,9 +15,9 @@ function keys.name(key)
   return key:sub(#keys.partition + 1)
 end
 
--- The name of the family with this prefix.
-function keys.family(prefix)
-  return keys.name(prefix):sub(1, -2)
+-- The name of the family that a key, or a prefix, is of.
+function keys.family(key)
+  return key:match('[^:]*', #keys.partition + 1)
 end
 
 return keys

@@ -26,8 +26,8 @@ families! {
     HEAD: () = "head", Shape::Bookkeeping;
     /// A stream of the changes that Postgres lacks. A flush trims it.
     JOURNAL: () = "journal", Shape::Bookkeeping;
-    /// A sorted set of the keys with unflushed changes, scored by the first position at which a
-    /// flush may release them.
+    /// A hash from each key with unflushed changes to the first position at which a flush may
+    /// release it.
     PINS: () = "pins", Shape::Bookkeeping;
     /// A hash from each key whose change Postgres refused to its ID. Each flush rewrites it.
     HELD: () = "held", Shape::Bookkeeping;

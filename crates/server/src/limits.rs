@@ -11,11 +11,13 @@ pub struct RateLimits {
     pub comments: Option<Quota>,
     /// Writes of any kind, through each process.
     pub actions: Option<Quota>,
+    /// Exports and erasures of an account, through each process.
+    pub accounts: Option<Quota>,
 }
 
 impl RateLimits {
     /// More than a person does, and less than a script would.
-    pub const DEFAULT: &str = "posts=20/10m,comments=60/5m,actions=300/1m";
+    pub const DEFAULT: &str = "posts=20/10m,comments=60/5m,actions=300/1m,accounts=5/1h";
 }
 
 /// Reads `off`, or any of the settings in [`RateLimits::DEFAULT`], each of which may be `off` too.
@@ -34,6 +36,7 @@ impl FromStr for RateLimits {
                 "posts" => ("posts", &mut limits.posts),
                 "comments" => ("comments", &mut limits.comments),
                 "actions" => ("actions", &mut limits.actions),
+                "accounts" => ("accounts", &mut limits.accounts),
                 _ => return Err(wrong()),
             };
             *limit = if rate == "off" { None } else { Some(quota(name, rate).ok_or_else(wrong)?) };

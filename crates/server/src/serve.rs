@@ -16,7 +16,9 @@ use tower::{BoxError, Service, ServiceBuilder};
 
 use crate::{
     RateLimits, Tokens,
-    layers::{Authenticate, Deadline, Shed, Throttle, answer_in_kind},
+    layers::{
+        Authenticate, Deadline, Shed, Throttle, answer_in_kind, is_about_an_account, is_write,
+    },
 };
 
 const HEALTH_INTERVAL: Duration = Duration::from_secs(2);
@@ -80,10 +82,11 @@ pub async fn serve(
     add_reflection(&mut services)?;
 
     let stack = ServiceBuilder::new()
-        .layer_fn(Shed::new)
         .layer_fn(Deadline)
+        .layer_fn(Shed::new)
         .layer_fn(|inner| Authenticate { tokens: tokens.clone(), inner })
-        .layer_fn(|inner| Throttle::new(rate_limits.actions, inner))
+        .layer_fn(|inner| Throttle::new(rate_limits.actions, is_write, inner))
+        .layer_fn(|inner| Throttle::new(rate_limits.accounts, is_about_an_account, inner))
         .map_request(answer_in_kind)
         .service(services.routes.prepare());
     let follow_health = async {

@@ -91,8 +91,13 @@ impl Postgres {
 
 /// Gives up on a statement that gets no answer.
 pub(crate) async fn bounded<T>(statement: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
-    let answer = tokio::time::timeout(STATEMENT_TIMEOUT, statement).await;
-    Ok(answer.map_err(|_| Error::unavailable("Postgres: no answer in time"))??)
+    Ok(within(STATEMENT_TIMEOUT, statement).await??)
+}
+
+pub(crate) async fn within<T>(limit: Duration, statement: impl Future<Output = T>) -> Result<T> {
+    tokio::time::timeout(limit, statement)
+        .await
+        .map_err(|_| Error::unavailable("Postgres: no answer in time"))
 }
 
 /// Marks a statement that was put together from this program's own constants.

@@ -41,7 +41,8 @@ pub struct Shared {
     pub(crate) postgres: Postgres,
     pub(crate) schemas: Vec<&'static Schema>,
     pub(crate) merges: Gate,
-    pub(crate) exports: Gate,
+    /// Exports and erasures of users, each of which flushes everything.
+    pub(crate) accounts: Gate,
     pub(crate) runner: Runner,
     pub(crate) openings: Batcher<Partition, (), ()>,
     pub(crate) leases: Batcher<Partition, (), ()>,
@@ -67,7 +68,7 @@ impl Store {
             postgres,
             schemas: [schemas, &[&lists::SIZES]].concat(),
             merges: lists::merges(),
-            exports: Gate::new(2, 16),
+            accounts: Gate::new(2, 16),
             runner: Runner::default(),
             openings: Batcher::new(Limits::serial(usize::MAX)),
             leases: Batcher::new(Limits::serial(usize::MAX)),

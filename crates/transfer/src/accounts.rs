@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
 
 use futures_util::{StreamExt, stream};
 use plaudit_api::{
@@ -10,12 +10,7 @@ use plaudit_api::{
 };
 use plaudit_server::{Error, Identified, Reply, Services, Updates, add_service, reply};
 use plaudit_store::Store;
-use tokio::sync::mpsc;
-use tokio_stream::wrappers::ReceiverStream;
-use tonic::{Request, Status};
-
-/// An export holds a connection to Postgres, so it gives up on a reader that stalls this long.
-const READER_TIMEOUT: Duration = Duration::from_secs(30);
+use tonic::Request;
 
 /// Adds `AccountService`.
 pub fn register(services: &mut Services, store: Store) {
@@ -32,28 +27,20 @@ impl AccountService for Accounts {
         &self,
         request: Request<v1::ExportAccountRequest>,
     ) -> Reply<Self::ExportAccountStream> {
-        let (store, user) =
-            (self.0.clone(), request.caller()?.self_or_admin(&request.get_ref().user)?);
-        let (sender, records) = mpsc::channel(16);
-        let export = tokio::spawn(async move {
-            let send = |kind: &str, json| {
-                let record =
-                    Encoded::new(&v1::ExportAccountResponse { kind: kind.to_owned(), json });
-                let sent = sender.send_timeout(Ok(record), READER_TIMEOUT);
-                async { sent.await.is_ok() }
-            };
-            store.export_user(&user, send).await
+        let user = request.caller()?.self_or_admin(&request.get_ref().user)?;
+        // It is written out first, so that a slow reader holds no connection to Postgres.
+        let mut spool = BufWriter::new(tempfile::tempfile().map_err(internal)?);
+        let write = |kind: &str, json: &str| writeln!(spool, "{kind} {json}");
+        self.0.export_user(&user, write).await.map_err(Error::from)?;
+        let mut spool = spool.into_inner().map_err(internal)?;
+        spool.rewind().map_err(internal)?;
+
+        let records = BufReader::new(spool).lines().map(|line| {
+            let line = line.map_err(internal)?;
+            let (kind, json) = line.split_once(' ').unwrap_or_default();
+            Ok(Encoded::new(&v1::ExportAccountResponse { kind: kind.into(), json: json.into() }))
         });
-        // An export that was cut short must not look like a whole one.
-        let ending = stream::once(export).filter_map(async |outcome| match outcome {
-            Ok(Ok(true)) => None,
-            Ok(Err(error)) => Some(Err(Error::from(error).into())),
-            _ => Some(Err(Status::from(Error::new(
-                v1::ErrorReason::DeadlineExceeded,
-                "the export was read too slowly",
-            )))),
-        });
-        reply(ReceiverStream::new(records).chain(ending).boxed())
+        reply(stream::iter(records).boxed())
     }
 
     async fn erase_account(
@@ -64,9 +51,11 @@ impl AccountService for Accounts {
             (self.0.clone(), request.caller()?.self_or_admin(&request.get_ref().user)?);
         let erasure =
             tokio::spawn(async move { store.erase_user(&user).await.map_err(Error::from) });
-        let erased = erasure
-            .await
-            .map_err(|_| Error::new(v1::ErrorReason::Internal, "internal error"))??;
+        let erased = erasure.await.map_err(internal)??;
         reply(v1::EraseAccountResponse { record_count: erased.try_into().unwrap_or(i64::MAX) })
     }
+}
+
+fn internal(cause: impl std::fmt::Display) -> Error {
+    plaudit_store::Error::Bug(cause.to_string().into()).into()
 }

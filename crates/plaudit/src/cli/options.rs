@@ -106,7 +106,7 @@ pub(super) struct Serving {
     /// The `aud` that the provider's tokens must have
     #[arg(long, env = "PLAUDIT_JWT_AUDIENCE")]
     jwt_audience: Option<String>,
-    /// How fast each user may write; any of the three, or `off`
+    /// How fast each user may write; any of these settings, or `off`
     #[arg(long, env = "PLAUDIT_RATE_LIMITS", default_value = RateLimits::DEFAULT)]
     rate_limits: RateLimits,
     /// How often the worker flushes to Postgres

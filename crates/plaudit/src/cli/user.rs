@@ -1,9 +1,6 @@
-use std::{
-    future::ready,
-    io::{Write, stdout},
-};
+use std::io::{Write, stdout};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::{Args, Subcommand};
 use plaudit_keys::UserId;
 
@@ -29,13 +26,10 @@ impl User {
     pub async fn run(self) -> Result<()> {
         match self {
             Self::Export(Named { name, installation }) => {
-                let print = |kind, json| {
-                    ready(writeln!(stdout(), r#"{{"kind":"{kind}","record":{json}}}"#).is_ok())
+                let print = |kind: &str, json: &str| {
+                    writeln!(stdout(), r#"{{"kind":"{kind}","record":{json}}}"#)
                 };
-                ensure!(
-                    installation.connect().await?.export_user(&name, print).await?,
-                    "can't write the export"
-                );
+                installation.connect().await?.export_user(&name, print).await?;
             }
             Self::Erase(Named { name, installation }) => {
                 println!(

@@ -147,12 +147,9 @@ async fn an_outage_has_a_retry_delay_and_keeps_its_cause_for_the_log() {
 async fn a_call_that_outlasts_its_deadline_says_so() {
     let site = Site::start().await;
     let _held = site.stores.to_postgres.trap_reply("FROM games");
-    // A bare connection, since tonic's client would end the call by its own timer.
-    let connection = tokio::net::TcpStream::connect(("127.0.0.1", site.port)).await.unwrap();
-    let (mut client, connection) = h2::client::handshake(connection).await.unwrap();
-    tokio::spawn(connection);
-    let request = http::Request::post(format!("http://plaudit{}", v1::GetGameRequest::PATH));
-    let request = request.header("content-type", "application/grpc").header("grpc-timeout", "200m");
+    // tonic's client would end the call by its own timer.
+    let mut client = bare_connection(&site).await;
+    let request = bare_request::<v1::GetGameRequest>().header("grpc-timeout", "200m");
     let (response, mut body) = client.send_request(request.body(()).unwrap(), false).unwrap();
     body.send_data(b"\0\0\0\0\x03\x0a\x01g"[..].into(), true).unwrap();
     let status = tonic::Status::from_header_map(response.await.unwrap().headers()).unwrap();

@@ -16,7 +16,7 @@ async fn import(
 
 const ARTICLES: &str = "\
 id,title,link,text,groups,create_time,upvotes,downvotes
-a,\"Old, but popular\",https://a.example/,,News,1376564734,3650,1226
+a,\"Old, but \"\"popular\"\"\",https://a.example/,,News,1376564734,3650,1226
 b,Newer,https://a.example/,\"Two\nlines\",\"news|rust\",1376651134,5,0
 ";
 
@@ -65,7 +65,7 @@ async fn a_file_gives_the_same_articles_however_it_was_saved() {
         .chain(with("\t").encode_utf16())
         .flat_map(u16::to_le_bytes)
         .collect();
-    let json = r#"{"id": "a", "title": "Old, but popular", "link": "https://a.example/", "text": null, "groups": ["News"], "createTime": "2013-08-15T11:05:34Z", "upvotes": 3650, "votes": 2424}
+    let json = r#"{"id": "a", "title": "Old, but \"popular\"", "link": "https://a.example/", "text": null, "groups": ["News"], "createTime": "2013-08-15T11:05:34Z", "upvotes": 3650, "votes": 2424}
 
 {"id": "b", "title": "Newer", "link": "https://a.example/", "text": "Two\nlines", "groups": ["news", "rust"], "createTime": 1376651134000, "votes": 5}"#;
     let texts = [
@@ -141,6 +141,25 @@ async fn what_cannot_be_read_for_sure_is_named() {
             "line 2: votes is not upvotes minus downvotes",
         ),
         ("articles", br#"[{"title": "A"}]"#, "", "JSON array"),
+        (
+            "comments",
+            b"game_id\ttext\ng\t\"Best ever\ng\tBad\n",
+            "",
+            "line 2: a quotation mark opens a cell",
+        ),
+        (
+            "comments",
+            b"game_id\ttext\ng\t\"Great\" game\n",
+            "",
+            "line 2: a quotation mark opens a cell",
+        ),
+        ("comments", b"id,parent_id,game_id,text\n0,,g,A\n1,0,g,B\n", "", "a row has the id 0"),
+        (
+            "articles",
+            b"{\"title\":\"A\",\"text\":\"B\"}\n{\"create_time\":1}",
+            "",
+            r#"line 1: create_time "" is empty"#,
+        ),
         ("articles", b"\n", "", "the file is empty"),
         ("comments", b"game_id,text,stars\ng,Good,1\ng,Bad,0\n", "", "stars has only 0 and 1"),
         (
@@ -163,7 +182,11 @@ async fn what_cannot_be_read_for_sure_is_named() {
         site.sql("SELECT count(*) FROM articles UNION ALL SELECT count(*) FROM games").await,
         ["0", "0"]
     );
+}
 
+#[tokio::test]
+async fn options_say_how_to_read_the_rest() {
+    let site = Site::start().await;
     let options = "--map link=url --set author=ada --time-format %d/%m/%Y";
     import(
         &site,

@@ -12,7 +12,7 @@ fn limited() -> Refused {
 #[tokio::test]
 async fn posts_and_comments_are_limited_across_replicas_and_partitions() {
     let site = Site::with(Options {
-        rate_limits: "posts=3/1h,comments=5/1h",
+        rate_limits: "posts=3/1h,comments=5/1h,accounts=1/1h",
         game_partitions: Some(16),
         ..Options::default()
     })
@@ -35,6 +35,21 @@ async fn posts_and_comments_are_limited_across_replicas_and_partitions() {
     assert_eq!(Refused::from(status), limited());
 
     assert_eq!(ada[1].post(first).await, id, "a retry is not a new post");
+    for (n, game) in games[..5].iter().enumerate() {
+        let (eve, post) = (
+            site.user("eve"),
+            v1::PostCommentRequest { request_id: n.to_string(), ..comment(game, "Words") },
+        );
+        let first = eve.try_call(post.clone()).await.map_err(Refused::from);
+        assert_eq!(eve.try_call(post).await.map_err(Refused::from), first);
+    }
+    let export = async |_| {
+        ada[0].first(v1::ExportAccountRequest::default()).await.map_err(Refused::from).err()
+    };
+    assert_eq!(
+        join_all((0..2).map(export)).await.into_iter().flatten().collect::<Vec<_>>(),
+        [limited()]
+    );
     ada[0].call(vote(id, Vote::Down)).await;
     site.user("bob").post(article("B", &[])).await;
     join_all((0..5).map(|_| admin.post(article("C", &[])))).await;

@@ -62,3 +62,14 @@ async fn a_new_link_needs_no_query() {
     ada.post(linked("https://a.example/second")).await;
     assert_eq!(site.stores.to_postgres.take_statements(), [""; 0]);
 }
+
+#[tokio::test]
+async fn an_import_keeps_a_duplicate_whose_voting_closes_in_a_later_period() {
+    let site = Site::start().await;
+    let id = site.user("ada").post(linked("https://a.example/")).await;
+    std::fs::write(site.stores.dir().join("file"), "title,link\nB,https://a.example/\n").unwrap();
+    site.stores.run(PLAUDIT, "import articles file --vote-window 90d").await.unwrap();
+    let status = site.user("bob").try_call(linked("https://a.example/")).await.unwrap_err();
+    assert_eq!(status.get_details_error_info().unwrap().metadata["article_id"], id.to_string());
+    assert_eq!(site.call(front_page()).await.total_size, 2);
+}

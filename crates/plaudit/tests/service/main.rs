@@ -78,6 +78,19 @@ mod prelude {
             .collect()
     }
 
+    /// An HTTP/2 connection with no gRPC client on it, which would mend or refuse odd calls.
+    pub async fn bare_connection(site: &Client) -> h2::client::SendRequest<prost::bytes::Bytes> {
+        let connection = tokio::net::TcpStream::connect(("127.0.0.1", site.port)).await.unwrap();
+        let (client, connection) = h2::client::handshake(connection).await.unwrap();
+        tokio::spawn(connection);
+        client
+    }
+
+    pub fn bare_request<R: Rpc>() -> http::request::Builder {
+        http::Request::post(format!("http://plaudit{}", R::PATH))
+            .header("content-type", "application/grpc")
+    }
+
     pub fn reversed<T: Clone>(items: &[T]) -> Vec<T> {
         items.iter().rev().cloned().collect()
     }

@@ -50,3 +50,50 @@ async fn cold_reads_that_are_stuck_hold_up_neither_hot_calls_nor_the_flush() {
     assert_eq!(site.flush().await.write_count, 3);
     drop((cold, lock));
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn calls_whose_requests_never_come_take_nobodys_place() {
+    let site = Site::start().await;
+    let mut bare = bare_connection(&site).await;
+    let mut open = Vec::new();
+    for _ in 0..7_000 {
+        bare = bare.ready().await.unwrap();
+        open.push(
+            bare.send_request(bare_request::<v1::GetGameRequest>().body(()).unwrap(), false)
+                .unwrap(),
+        );
+    }
+    // The server has taken up all of those by the time it answers the last.
+    let (response, mut body) = open.pop().unwrap();
+    body.send_data(b"\0\0\0\0\x03\x0a\x01g"[..].into(), true).unwrap();
+    assert_eq!(
+        tonic::Status::from_header_map(response.await.unwrap().headers()).unwrap().code(),
+        Code::NotFound
+    );
+    site.call(front_page()).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn watching_ever_more_things_is_refused_until_some_streams_close() {
+    let site = Site::start().await;
+    let watch = |n: i32| site.watch(v1::WatchRankingRequest { group: n.to_string(), order: 0 });
+    let (mut streams, mut n) = (Vec::new(), 0);
+    // A slow machine ends some streams for lagging, so it may take more than the limit to reach it.
+    loop {
+        let (opened, refused): (Vec<_>, Vec<_>) =
+            join_all((n..n + 100).map(watch)).await.into_iter().partition(Result::is_ok);
+        streams.extend(opened);
+        n += 100;
+        if refused
+            .into_iter()
+            .filter_map(Result::err)
+            .any(|status| Refused::from(status) == overloaded())
+        {
+            break;
+        }
+        assert!(n < 20_000);
+    }
+    assert!(streams.len() >= 2_000);
+    drop(streams);
+    eventually("there is room again", async || watch(-1).await.is_ok()).await;
+}

@@ -125,3 +125,22 @@ async fn the_largest_page_fits_in_what_clients_accept() {
         assert!(page.encoded_len() + 100 * 40 < 4 << 20, "{}", page.encoded_len());
     }
 }
+
+#[tokio::test]
+async fn a_scroll_goes_on_when_a_member_sinks_while_its_page_is_being_merged() {
+    let site = Site::start().await;
+    let (ranked, bob) = (reversed(&game_with_comments(&site, 120).await), site.user("bob"));
+    join_all(ranked[..51].iter().map(|&id| bob.call(like("g", id, true)))).await;
+    site.age_to(Aging::Expired).await;
+    let hot = comments("g", CommentOrder::Hot);
+    site.page(hot.clone()).await;
+
+    let trap = site.stores.to_postgres.trap_reply("ORDER BY heat");
+    let (page, ()) = tokio::join!(site.call(hot.paged(60, "", 0)), async {
+        trap.sprung().await;
+        bob.call(like("g", ranked[0], false)).await;
+        trap.release();
+    });
+    let rest = site.page(hot.paged(100, &page.next_page_token, 0)).await;
+    assert_eq!([ids!(page.comments), ids!(rest)].concat(), ranked);
+}

@@ -10,7 +10,7 @@ pub(crate) use authenticate::Authenticate;
 pub(crate) use compression::answer_in_kind;
 pub(crate) use deadline::Deadline;
 pub(crate) use shed::Shed;
-pub(crate) use throttle::Throttle;
+pub(crate) use throttle::{Throttle, is_about_an_account, is_write};
 
 /// Whether it is a call to health or reflection.
 fn is_built_in<B>(request: &http::Request<B>) -> bool {

@@ -20,7 +20,7 @@ use crate::{Caller, Error};
 
 const MAX_USERS: u64 = 200_000;
 
-/// Limits each user's writes through this process, with no round trip.
+/// Limits each user's calls of some kind through this process, with no round trip.
 #[derive(Clone)]
 pub(crate) struct Throttle<S> {
     users: Option<Arc<Users>>,
@@ -29,18 +29,20 @@ pub(crate) struct Throttle<S> {
 
 struct Users {
     quota: Quota,
+    /// Whether the call with this path counts.
+    counts: fn(&str) -> bool,
     started: Instant,
     /// Microseconds after `started` at which each user's quota is whole again, as in `quotas.lua`.
     whole_at: Cache<UserId, Arc<AtomicU64>>,
 }
 
 impl<S> Throttle<S> {
-    pub fn new(quota: Option<Quota>, inner: S) -> Self {
+    pub fn new(quota: Option<Quota>, counts: fn(&str) -> bool, inner: S) -> Self {
         let users = quota.map(|quota| {
             let whole_at = Cache::builder()
                 .max_capacity(MAX_USERS)
                 .time_to_idle(Duration::from_micros(quota.period));
-            Arc::new(Users { quota, started: Instant::now(), whole_at: whole_at.build() })
+            Arc::new(Users { quota, counts, started: Instant::now(), whole_at: whole_at.build() })
         });
         Self { users, inner }
     }
@@ -64,9 +66,14 @@ impl Users {
 }
 
 /// A call that is not named like a read counts, so a new write can't be forgotten.
-fn is_read(path: &str) -> bool {
+pub(crate) fn is_write(path: &str) -> bool {
     let method = path.rsplit('/').next().unwrap_or_default();
-    ["Get", "BatchGet", "List", "Watch"].iter().any(|verb| method.starts_with(verb))
+    !["Get", "BatchGet", "List", "Watch"].iter().any(|verb| method.starts_with(verb))
+}
+
+/// Each of these flushes every partition.
+pub(crate) fn is_about_an_account(path: &str) -> bool {
+    path.starts_with("/plaudit.v1.AccountService/")
 }
 
 impl<S: Service<Request<Body>, Response = Response<Body>>> Service<Request<Body>> for Throttle<S> {
@@ -81,7 +88,7 @@ impl<S: Service<Request<Body>, Response = Response<Body>>> Service<Request<Body>
     fn call(&mut self, request: Request<Body>) -> Self::Future {
         if let (Some(users), Some(caller)) =
             (&self.users, request.extensions().get::<Arc<Caller>>())
-            && !is_read(request.uri().path())
+            && (users.counts)(request.uri().path())
             && let Err(error) = users.spend(caller)
         {
             return Either::Right(ready(Ok(super::refuse(error))));

@@ -1,6 +1,6 @@
 //! The rows that a chunk of the journal changed, and how they are written.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -8,10 +8,17 @@ use serde_json::{Map, Value};
 use sqlx::Acquire;
 
 use super::Ledger;
-use crate::{Error, Result, Store, Table, postgres::bounded, records::unpack};
+use crate::{
+    Error, Result, Store, Table,
+    postgres::{bounded, within},
+    records::unpack,
+};
 
 /// If Postgres refuses more rows than this, the fault is not theirs, and the flush fails.
 const MAX_SET_ASIDE: usize = 100;
+
+/// Generous, since deleting one thread may mark millions of replies.
+const SAVE_TIMEOUT: Duration = Duration::from_mins(10);
 
 /// A record or a mark, as a batch of writes left it.
 #[derive(Deserialize)]
@@ -143,7 +150,7 @@ async fn try_save(ledger: &mut Ledger, table: &Table, rows: &[Row]) -> Result<Op
     let mut savepoint = bounded(ledger.transaction.begin()).await?;
     for &statement in table.save {
         let query = sqlx::query(statement).bind(partition).bind(&json);
-        match query.execute(&mut *savepoint).await {
+        match within(SAVE_TIMEOUT, query.execute(&mut *savepoint)).await? {
             Ok(_) => {}
             Err(sqlx::Error::Database(error))
                 if error.code().is_some_and(|it| blames_a_row(&it)) =>

@@ -28,7 +28,7 @@ return batch.each(function(op)
   end
   if members[1] then
     local held = redis.call('HMGET', keys.held, unpack(pinning))
-    for i, pin in ipairs(redis.call('ZMSCORE', keys.pins, unpack(pinning))) do
+    for i, pin in ipairs(redis.call('HMGET', keys.pins, unpack(pinning))) do
       if (tonumber(pin) or 0) <= head.released and not held[i] then
         flushed[#flushed + 1] = members[i]
       end

@@ -1,6 +1,6 @@
 -- Unpins a stretch of the keys that have not changed since the last flush's cut.
 --
--- Op     { cursor, ttl }
+-- Op     { cursor, ttl, lists }; `lists` is true for the name of each family of lists
 -- Reply  { the next cursor, the names of the lists among all those keys that need pruning }
 local batch = require('batch')
 local head = require('head')
@@ -28,11 +28,11 @@ local function needs_pruning(list)
 end
 
 return batch.each(function(op)
-  local cursor, pins = unpack(redis.call('ZSCAN', keys.pins, op.cursor, 'COUNT', 250))
+  local cursor, pins = unpack(redis.call('HSCAN', keys.pins, op.cursor, 'COUNT', 250))
   local released, overgrown = {}, {}
   for i = 1, #pins, 2 do
     local key = pins[i]
-    local is_list = redis.call('TYPE', key).ok == 'zset'
+    local is_list = op.lists[keys.family(key)]
     if tonumber(pins[i + 1]) <= head.released and not is_held(key, is_list) then
       released[#released + 1] = key
       redis.call('PEXPIRE', key, op.ttl)
@@ -42,7 +42,7 @@ return batch.each(function(op)
     end
   end
   if released[1] then
-    batch.spread('ZREM', keys.pins, released)
+    batch.spread('HDEL', keys.pins, released)
   end
   if cursor == '0' then
     redis.call('HDEL', keys.head, 'flushing')

@@ -1,6 +1,6 @@
 //! Lets Redis go of what Postgres now has.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use futures_util::{TryStreamExt, stream};
 use plaudit_keys::{Name, Partition, Shape};
@@ -63,9 +63,11 @@ impl Store {
             Retention::Brief => self.cache_ttl.min(BRIEF),
         };
         let ttl = ttl.as_millis().to_string();
+        let lists: BTreeMap<_, _> =
+            self.sources().map(|source| (source.family.name, true)).collect();
         let mut cursor = "0".to_owned();
         loop {
-            let op = pack(&json!({ "cursor": cursor, "ttl": ttl }))?;
+            let op = pack(&json!({ "cursor": cursor, "ttl": ttl, "lists": lists }))?;
             let (next, overgrown) = self.run_opened(&RELEASE, partition, op).await?;
             let prune = |list| self.prune(partition, list);
             stream::iter(overgrown.into_iter().map(Ok)).try_for_each_concurrent(4, prune).await?;

@@ -6,7 +6,7 @@ use std::{
 };
 
 use bytes::Bytes;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use futures_util::future::try_join_all;
 use plaudit_keys::Partition;
 
@@ -76,10 +76,10 @@ impl Store {
 
         let mut entries = interleave(partitions, &mut parts);
         entries.drain(..skip_after_merge.min(entries.len()));
-        let next = entries
-            .get(paging.size)
-            .map(|_| token(&paging.list.name(), &entries[paging.size - 1].0));
+        let has_more = entries.len() > paging.size;
         entries.truncate(paging.size);
+        let next =
+            entries.last().filter(|_| has_more).map(|(last, _)| token(&paging.list.name(), last));
         let addresses: Vec<_> = entries.into_iter().map(|(Entry(_, id), at)| (at, id)).collect();
 
         let mut items = Items::default();
@@ -101,7 +101,8 @@ impl Store {
             Box::pin(self.fetch_items(paging, partitions, &parts, missing, &mut items)).await?;
         }
 
-        // A record that was read after its entry may have been deleted in between.
+        // A merge takes several steps. It meets a member twice if that sinks between them, and a
+        // record that is read after its entry may have been deleted.
         let found = |address: Address| Some((items.remove(&address)??, address));
         let (items, addresses) = addresses.into_iter().filter_map(found).unzip();
         Ok(Some(Page {
@@ -156,11 +157,6 @@ fn interleave<L: List>(partitions: &[Partition], parts: &mut [Part<L>]) -> Vec<(
         entries.extend(part.entries.drain(..).map(|entry| (entry, partition)));
     }
     entries.sort_by(|a, b| b.cmp(a));
-    // A merge takes several steps, and meets a member twice if it sinks between them.
-    if parts.iter().any(|part| part.merged.is_some()) {
-        let mut seen = HashSet::default();
-        entries.retain(|(Entry(_, id), _)| seen.insert(id.clone()));
-    }
     entries
 }
 

@@ -18,7 +18,7 @@ end
 
 -- Gives a key that was filled from Postgres the cache TTL, unless it has one or is pinned.
 function cache.admit(key)
-  if not redis.call('ZSCORE', keys.pins, key) then
+  if not redis.call('HGET', keys.pins, key) then
     redis.call('PEXPIRE', key, batch.cache_ttl, 'NX')
   end
 end

@@ -31,6 +31,7 @@ impl Store {
     /// Removes `user` from both stores, and returns how many records that took.
     pub fn erase_user<'a>(&'a self, user: &'a UserId) -> Pending<'a, usize> {
         Box::pin(async move {
+            let _turn = self.accounts.enter().await?;
             let (mut erased, mut last_step) = (0, None);
             loop {
                 self.block(user, Some(BLOCK_SECONDS)).await?;
@@ -55,10 +56,11 @@ impl Store {
                     .try_for_each_concurrent(AT_ONCE, erase)
                     .await?;
             }
-            self.drop_sizes(user).await?;
             for partition in self.partitions() {
                 self.sweep(partition, user).await?;
             }
+            // Not before: a size in Redis is only right together with its row.
+            self.drop_sizes(user).await?;
             self.block(user, None).await?;
             Ok(erased)
         })
@@ -105,8 +107,7 @@ impl Store {
         let (starts, exact): (Vec<_>, Vec<_>) = starts.into_iter().unzip();
         let query =
             sqlx::query(include_str!("drop_sizes.sql")).bind(numbers).bind(starts).bind(exact);
-        query.execute(&self.postgres.upkeep).await?;
-        Ok(())
+        bounded(query.execute(&self.postgres.upkeep)).await.map(drop)
     }
 
     async fn sweep(&self, partition: Partition, user: &UserId) -> Result<()> {

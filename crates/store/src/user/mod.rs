@@ -2,12 +2,14 @@
 
 mod erase;
 
+use std::io;
+
 use futures_util::TryStreamExt;
 use plaudit_keys::UserId;
 
 pub use erase::Eraser;
 
-use crate::{Result, Retention, Store, Trace, postgres::composed};
+use crate::{Error, Result, Retention, Store, Trace, postgres::composed};
 
 impl Store {
     /// Features that build on others come first.
@@ -15,26 +17,25 @@ impl Store {
         self.schemas.iter().rev().flat_map(|schema| schema.traces).collect()
     }
 
-    /// Hands each record about `user` to `take`, with its kind, as JSON, until `take` says `false`.
-    /// Returns whether it took them all.
-    pub async fn export_user<Taken: Future<Output = bool>>(
+    /// Hands each record about `user` to `take`, with its kind, as one line of JSON.
+    pub async fn export_user(
         &self,
         user: &UserId,
-        mut take: impl FnMut(&'static str, String) -> Taken,
-    ) -> Result<bool> {
-        let _turn = self.exports.enter().await?;
+        mut take: impl FnMut(&str, &str) -> io::Result<()>,
+    ) -> Result<()> {
+        let _turn = self.accounts.enter().await?;
         self.flush_completely(Retention::Usual).await?;
         let mut connection = self.postgres.snapshot().await?;
         for Trace { kind, export, .. } in self.traces() {
             let sql = format!("SELECT to_json(record)::text FROM ({export}) record");
-            let mut records =
-                sqlx::query_scalar(composed(sql)).bind(user.as_str()).fetch(&mut connection);
+            let mut records = sqlx::query_scalar::<_, String>(composed(sql))
+                .bind(user.as_str())
+                .fetch(&mut connection);
             while let Some(record) = records.try_next().await? {
-                if !take(kind, record).await {
-                    return Ok(false);
-                }
+                take(kind, &record)
+                    .map_err(|error| Error::setup(format!("can't write the export: {error}")))?;
             }
         }
-        Ok(true)
+        Ok(())
     }
 }

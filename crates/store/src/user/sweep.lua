@@ -25,7 +25,7 @@ end
 
 return batch.each(function(op)
   for _, key in ipairs(op.doomed) do
-    if not redis.call('ZSCORE', keys.pins, key) then
+    if not redis.call('HGET', keys.pins, key) then
       redis.call('UNLINK', key)
     end
   end

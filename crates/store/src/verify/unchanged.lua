@@ -7,5 +7,5 @@ local head = require('head')
 local keys = require('keys')
 
 return batch.each(function(op)
-  return head.still_at(op.stamp) and not redis.call('ZSCORE', keys.pins, op.key)
+  return head.still_at(op.stamp) and not redis.call('HGET', keys.pins, op.key)
 end)

@@ -22,18 +22,18 @@ end
 
 -- Only a flush that begins after this batch may release its keys. Most are pinned that far already.
 local function pin_all()
-  local due, pins = head.cut + 1, {}
-  for i, score in ipairs(batch.spread('ZMSCORE', keys.pins, touched)) do
-    if not score then
+  local due, pins = string.format('%d', head.cut + 1), {}
+  for i, pin in ipairs(batch.spread('HMGET', keys.pins, touched)) do
+    if not pin then
       redis.call('PERSIST', touched[i])
     end
-    if not score or tonumber(score) < due then
-      pins[#pins + 1] = string.format('%d', due)
+    if pin ~= due then
       pins[#pins + 1] = touched[i]
+      pins[#pins + 1] = due
     end
   end
   if pins[1] then
-    batch.spread('ZADD', keys.pins, pins)
+    batch.spread('HSET', keys.pins, pins)
   end
 end
 

@@ -4,7 +4,7 @@ use plaudit_keys::{Partition, UserId};
 use serde::{Serialize, de::IgnoredAny};
 use serde_json::json;
 
-use crate::{Result, Store, WriteScript};
+use crate::{Error, Result, Store, WriteScript};
 
 static SPEND: WriteScript<IgnoredAny, IgnoredAny> =
     WriteScript::new(include_str!("spend.lua"), &[]);
@@ -29,8 +29,20 @@ impl Quota {
 }
 
 impl Store {
-    /// Uses up one of a quota that is kept in `partition`, for a write that is made elsewhere.
-    pub async fn spend(&self, partition: Partition, user: &UserId, quota: Quota) -> Result<()> {
-        self.write(&SPEND, partition, &json!({ "user": user, "quota": quota })).await.map(drop)
+    /// Uses up one of a quota that is kept in `partition`, for a write that is made in another.
+    /// Returns the quota to give that write: none, or one that has nothing left. So the write can
+    /// still answer a repeated request ID before it refuses.
+    pub async fn spend(
+        &self,
+        partition: Partition,
+        user: &UserId,
+        quota: Quota,
+    ) -> Result<Option<Quota>> {
+        match self.write(&SPEND, partition, &json!({ "user": user, "quota": quota })).await {
+            Err(Error::Limited(wait)) => {
+                Ok(Some(Quota { period: 0, ..Quota::new(quota.name, NonZeroU32::MIN, wait) }))
+            }
+            outcome => outcome.map(|_| None),
+        }
     }
 }

@@ -113,30 +113,28 @@ fn whole_number(word: &str) -> Result<i64, &'static str> {
     let digits = word.strip_prefix(['-', '\u{2212}']);
     let sign = if digits.is_some() { -1 } else { 1 };
     let digits = digits.or(word.strip_prefix('+')).unwrap_or(word);
+    let marks: Vec<_> = digits.matches(|c: char| !c.is_ascii_digit()).collect();
     let mut groups: Vec<_> =
         digits.split([',', '.', ' ', '\'', '’', '\u{a0}', '\u{202f}']).collect();
     if !groups.iter().all(|group| is_digits(group)) {
         return Err(NOT_WHOLE);
     }
-    if let [whole @ .., last] = &groups[..]
-        && !whole.is_empty()
-        && last.bytes().all(|digit| digit == b'0')
-        && digits[..digits.len() - last.len()].ends_with([',', '.'])
-    {
-        match whole {
-            [first] if last.len() == 3 && first.len() <= 3 && *first != "0" => {
-                return Err("could have decimals or thousands; write it with no separator");
-            }
-            [first] if first.len() > 3 || *first == "0" => groups.truncate(1),
-            _ if last.len() != 3 => groups.truncate(whole.len()),
-            _ => {}
+    let is_grouped = |groups: &[&str]| {
+        groups[0].len() <= 3
+            && !groups[0].starts_with('0')
+            && groups[1..].iter().all(|group| group.len() == 3)
+            && marks[..groups.len() - 1].iter().all(|mark| *mark == marks[0])
+    };
+    let has_zero_fraction = matches!(marks.last(), Some(&("," | ".")))
+        && groups[marks.len()].bytes().all(|digit| digit == b'0');
+    match (has_zero_fraction, is_grouped(&groups)) {
+        (true, true) if groups.len() == 2 => {
+            return Err("could have decimals or thousands; write it with no separator");
         }
+        (true, false) => groups.truncate(marks.len()),
+        _ => {}
     }
-    if groups.len() > 1
-        && (groups[0].len() > 3
-            || groups[0].starts_with('0')
-            || groups[1..].iter().any(|group| group.len() != 3))
-    {
+    if groups.len() > 1 && !is_grouped(&groups) {
         return Err(NOT_WHOLE);
     }
     groups.concat().parse::<i64>().map(|number| sign * number).map_err(|_| "is out of range")
@@ -159,6 +157,7 @@ mod tests {
             "12345,678",
             "1e3",
             "4,07",
+            "1,234.567",
             "-",
             "4 stars",
             "9223372036854775808",
@@ -175,14 +174,14 @@ mod tests {
             units in 0..2_000_i64,
             scale in prop::sample::select(&[1, -1, 1_000, 1_000_003][..]),
             marks in prop::sample::select(&[("", "."), (",", "."), (".", ","), (" ", ","), ("'", ".")][..]),
-            decimals in 0..3_usize,
+            decimals in 0..4_usize,
         ) {
             let (number, (thousands, point)) = (units * scale, marks);
             let digits = number.abs().to_string();
             let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(|it| str::from_utf8(it).unwrap()).collect();
             let fraction = if decimals > 0 { point.to_owned() + &"0".repeat(decimals) } else { String::new() };
             let word = format!("{}{}{fraction}", if number < 0 { "-" } else { "" }, groups.join(thousands));
-            let is_ambiguous = groups[1..] == ["000"] && decimals == 0 && [",", "."].contains(&thousands);
+            let is_ambiguous = word.trim_start_matches('-').split_once([',', '.']).is_some_and(|(whole, rest)| rest == "000" && whole.len() <= 3 && whole != "0");
             prop_assert_eq!(whole_number(&word).ok(), (!is_ambiguous).then_some(number), "{}", word);
         }
     }

@@ -102,6 +102,12 @@ impl Item for Comment {
             !(stars.contains(&0) && stars.contains(&1) && stars.iter().all(|&stars| stars <= 1)),
             "stars has only 0 and 1, and 1 could be one star or a recommendation; write 1 to 5, or true and false"
         );
+        ensure!(
+            !["id", "parent_id"]
+                .iter()
+                .all(|field| rows.iter().any(|row| row.id(field) == Some("0"))),
+            "a row has the id 0, so a parent_id of 0 could mean that row or none; give it another id"
+        );
         Ok(())
     }
 

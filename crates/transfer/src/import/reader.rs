@@ -36,8 +36,17 @@ pub(super) struct Reader {
 }
 
 enum Format {
-    Table { records: csv::Reader<Lines>, header: ByteRecord, places: Vec<Option<usize>> },
-    JsonLines { input: BufReader<Input>, line: u64 },
+    Table {
+        records: csv::Reader<Lines>,
+        header: ByteRecord,
+        places: Vec<Option<usize>>,
+    },
+    /// `usual` tells which fields the first rows have. A row that leaves one out has it empty.
+    JsonLines {
+        input: BufReader<Input>,
+        line: u64,
+        usual: Vec<Option<usize>>,
+    },
 }
 
 /// How many bytes of the file have been read, and how many had been when the current row began.
@@ -98,12 +107,12 @@ impl Reader {
                     !keys.is_empty(),
                     "no line is a JSON object; JSON Lines has one object on each line"
                 );
-                columns.locate(&keys.iter().map(String::as_str).collect::<Vec<_>>())?;
-                Format::JsonLines { input: BufReader::new(input(sample)), line: 0 }
+                let usual = columns.locate(&keys.iter().map(String::as_str).collect::<Vec<_>>())?;
+                Format::JsonLines { input: BufReader::new(input(sample)), line: 0, usual }
             }
             _ => {
                 let (separator, rows_above) = find_header(&sample, &columns);
-                let mut records = table(Lines::new(input(sample)), separator);
+                let mut records = table(Lines::new(input(sample), separator), separator);
                 let header =
                     records.byte_records().nth(rows_above).context("the file has no header")??;
                 let names = header.iter().map(str::from_utf8).collect::<Result<Vec<_>, _>>();
@@ -139,9 +148,13 @@ impl Reader {
                     if record.iter().all(|cell| cell.trim_ascii().is_empty()) || record == *header {
                         continue;
                     }
+                    if !records.get_ref().is_well_quoted(records.position().byte()) {
+                        let cause = "a quotation mark opens a cell and none closes it at its end, so any rows that it swallowed are left out too";
+                        return Ok(Some((line, Err(cause.to_owned()))));
+                    }
                     (line, table_cells(&record, header.len(), places))
                 }
-                Format::JsonLines { input, line } => {
+                Format::JsonLines { input, line, usual } => {
                     let mut text = Vec::new();
                     if input.read_until(b'\n', &mut text)? == 0 {
                         return Ok(None);
@@ -150,7 +163,7 @@ impl Reader {
                     if text.trim_ascii().is_empty() {
                         continue;
                     }
-                    (*line, json_cells(&text, &self.columns))
+                    (*line, json_cells(&text, &self.columns, usual))
                 }
             };
             return Ok(Some((line, cells.map(|cells| Row::new(&self.columns, cells)))));
@@ -196,7 +209,11 @@ fn table_cells(
     places.iter().map(|place| place.map(text).transpose()).collect()
 }
 
-fn json_cells(line: &[u8], columns: &Columns) -> Result<Vec<Option<String>>, String> {
+fn json_cells(
+    line: &[u8],
+    columns: &Columns,
+    usual: &[Option<usize>],
+) -> Result<Vec<Option<String>>, String> {
     let object: Map<_, _> = serde_json::from_slice(line)
         .map_err(|error| format!("it is not a JSON object: {error}"))?;
     let (keys, values): (Vec<_>, Vec<_>) =
@@ -206,5 +223,6 @@ fn json_cells(line: &[u8], columns: &Columns) -> Result<Vec<Option<String>>, Str
         Value::Null => Some(String::new()),
         other => Some(other.to_string()),
     };
-    Ok(columns.candidates(&keys).into_iter().map(cell).collect())
+    let cells = columns.candidates(&keys).into_iter().map(cell).zip(usual);
+    Ok(cells.map(|(cell, usual)| cell.or(usual.map(|_| String::new()))).collect())
 }

@@ -55,6 +55,8 @@ fn epoch(text: &str) -> Option<Timestamp> {
     let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, "0"));
     let places: usize = match whole.len() {
         _ if !is_digits(whole) || !is_digits(fraction) => return None,
+        // Milliseconds in 1976, or `201308151105`.
+        12 if whole.starts_with("19") || whole.starts_with("20") => return None,
         9..=11 => 6,
         12..=14 => 3,
         15..=17 => 0,
@@ -137,6 +139,7 @@ mod tests {
             "2013",
             "1.37656E+09",
             "20130815110534",
+            "201308151105",
             "",
             "2013-08-15 11:05 EST",
         ] {
