@@ -199,14 +199,14 @@ async fn populate(site: &Arc<Site>) {
         }
     })
     .await;
-    // Signed-in readers need votes and likes to look up.
-    for call in [Call::Vote, Call::Like] {
-        measure(site, call, 128, Until::Count(50_000)).await;
+    // Signed-in readers need votes and likes to look up, and most tokens have been seen before.
+    for call in [Call::Vote, Call::Like, Call::FrontPage { signed_in: true }] {
+        measure(site, call, 128, Until::Count(USERS)).await;
     }
 }
 
 pub async fn run(duration: Duration, only: &str) {
-    let (node, _stores) = crate::start(Options::default()).await;
+    let (node, stores) = crate::start(Options::default()).await;
     let anonymous = node.client();
     let users = (0..USERS).map(|n| anonymous.user(&format!("user-{n}"))).collect();
     let site = Arc::new(Site {
@@ -219,9 +219,9 @@ pub async fn run(duration: Duration, only: &str) {
     populate(&site).await;
 
     println!(
-        "| Call | A second, 1 in flight | A second, 128 in flight | p50 ms | p99 ms | Flushed a second |"
+        "| Call | A second, 1 in flight | A second, 128 in flight | p50 ms | p99 ms | Redis bytes each | Flushed a second |"
     );
-    println!("|---|--:|--:|--:|--:|--:|");
+    println!("|---|--:|--:|--:|--:|--:|--:|");
     let flush = async || {
         let started = Instant::now();
         let writes = site.anonymous.admin().call(v1::FlushRequest {}).await.write_count;
@@ -231,12 +231,15 @@ pub async fn run(duration: Duration, only: &str) {
         flush().await;
         measure(&site, call, 128, Until::Elapsed(duration / 4)).await;
         let one = measure(&site, call, 1, Until::Elapsed(duration / 2)).await.per_second;
+        let memory = stores.redis.figure("used_memory").await;
         let many = measure(&site, call, 128, Until::Elapsed(duration)).await;
+        let bytes =
+            stores.redis.figure("used_memory").await.saturating_sub(memory) / many.latency.len();
         let (p50, p99) = (many.millis(0.5), many.millis(0.99));
         let flushed =
             Some(flush().await).filter(|&rate| rate > 0.0).map(|rate| format!("{rate:.0}"));
         println!(
-            "| {name} | {one:.0} | {:.0} | {p50:.1} | {p99:.1} | {} |",
+            "| {name} | {one:.0} | {:.0} | {p50:.1} | {p99:.1} | {bytes} | {} |",
             many.per_second,
             flushed.unwrap_or_default()
         );

@@ -2,9 +2,11 @@
 //! drives the real gRPC API, checks its replies, and prints a Markdown table.
 
 mod calls;
+mod erase;
 mod lists;
 mod load;
 mod overload;
+mod watchers;
 
 use std::time::Duration;
 
@@ -32,6 +34,10 @@ enum Command {
     },
     /// Memory and recovery under ten times the load that can be served
     Overload,
+    /// The delay and the cost of 10 watchers of one game, and of 5,000
+    Watchers,
+    /// Other calls while a user with 100,000 votes and comments is erased
+    Erase,
 }
 
 #[tokio::main]
@@ -43,6 +49,8 @@ async fn main() -> anyhow::Result<()> {
     match Command::parse() {
         Command::Calls { seconds, only } => calls::run(Duration::from_secs(seconds), &only).await,
         Command::Lists { game_partitions } => lists::run(game_partitions).await,
+        Command::Watchers => watchers::run().await,
+        Command::Erase => erase::run().await,
         Command::Overload => overload::run().await,
     }
     Ok(())

@@ -39,7 +39,11 @@ impl Dev {
         let served = async {
             dir.publish_urls(&redis.url, &postgres.url)?;
             let store = self.storage.connect(dir.urls()?).await?;
-            print!("{}", welcome(listener.local_addr()?, &settings.gatekeeping.tokens)?);
+            let next_article = store.next_id(plaudit_board::PARTITION).await?;
+            print!(
+                "{}",
+                welcome(listener.local_addr()?, &settings.gatekeeping.tokens, next_article)?
+            );
             crate::serve(Target::All, listener, store, settings, stopping).await
         };
         let served = served.await;
@@ -48,7 +52,7 @@ impl Dev {
     }
 }
 
-fn welcome(address: SocketAddr, tokens: &Tokens) -> Result<String> {
+fn welcome(address: SocketAddr, tokens: &Tokens, next_article: i64) -> Result<String> {
     let token = |user| tokens.sign(&Claims::new(user, Duration::from_hours(30 * 24)));
     let (author, reader) = (token("author")?, token("reader")?);
     Ok(format!(
@@ -56,7 +60,7 @@ fn welcome(address: SocketAddr, tokens: &Tokens) -> Result<String> {
 
 grpcurl -plaintext {address} list
 grpcurl -plaintext -H 'authorization: Bearer {author}' -d '{{"title": "Hello", "text": "First post", "groups": ["news"]}}' {address} plaudit.v1.ArticleService/PostArticle
-grpcurl -plaintext -H 'authorization: Bearer {reader}' -d '{{"article_id": 1, "vote": "VOTE_UP"}}' {address} plaudit.v1.ArticleService/VoteArticle
+grpcurl -plaintext -H 'authorization: Bearer {reader}' -d '{{"article_id": {next_article}, "vote": "VOTE_UP"}}' {address} plaudit.v1.ArticleService/VoteArticle
 grpcurl -plaintext {address} plaudit.v1.RankingService/ListArticles
 
 "#

@@ -16,7 +16,8 @@ async fn fails_with(dir: &Path, variables: &[(String, String)], args: &str, text
     assert!(message.contains(text) && message.lines().count() == 1, "`{args}` said: {message}");
 }
 
-async fn start_dev(dir: &Path, port: u16) -> Child {
+/// Also returns the article that its greeting suggests voting on.
+async fn start_dev(dir: &Path, port: u16) -> (Child, i64) {
     let mut command = Command::new(PLAUDIT);
     command
         .args(["dev", "--listen", &format!("127.0.0.1:{port}")])
@@ -25,12 +26,15 @@ async fn start_dev(dir: &Path, port: u16) -> Child {
     let mut dev =
         command.stdout(Stdio::piped()).process_group(0).kill_on_drop(true).spawn().unwrap();
     let mut greeting = String::new();
-    BufReader::new(dev.stdout.as_mut().unwrap()).read_line(&mut greeting).await.unwrap();
+    let mut output = BufReader::new(dev.stdout.as_mut().unwrap());
+    while !greeting.contains("ListArticles") && output.read_line(&mut greeting).await.unwrap() > 0 {
+    }
     assert!(
         greeting.starts_with(&format!("Plaudit is serving on 127.0.0.1:{port}.")),
         "{greeting}"
     );
-    dev
+    let suggested = greeting.split("\"article_id\": ").nth(1).unwrap().split(',').next().unwrap();
+    (dev, suggested.parse().unwrap())
 }
 
 /// Whether the Redis and the Postgres of a `plaudit dev` in `dir` have let go of their ports.
@@ -44,7 +48,7 @@ fn stores_have_stopped(dir: &Path) -> bool {
 async fn dev_keeps_its_data_and_leaves_nothing_running() {
     let (dir, port) = (tempfile::tempdir().unwrap(), reserve_port());
     let dir = dir.path();
-    let mut dev = start_dev(dir, port).await;
+    let (mut dev, _) = start_dev(dir, port).await;
     let token = run(PLAUDIT, dir, &[], "token --user ada").await.unwrap();
     let ada = || {
         Client::connect(port).with_header(&format!("Bearer {}", token.strip_suffix('\n').unwrap()))
@@ -65,13 +69,14 @@ async fn dev_keeps_its_data_and_leaves_nothing_running() {
     fails_with(dir, &[], "status", "run `plaudit dev`").await;
 
     std::fs::remove_dir_all(dir.join(".plaudit/redis")).unwrap();
-    let mut dev = start_dev(dir, port).await;
+    let (mut dev, _) = start_dev(dir, port).await;
     assert_eq!(ada().call(vote(id, Vote::Down)).await.votes, -1, "Ctrl-C flushed");
     dev.kill().await.unwrap();
     eventually("the stores stop", async || stores_have_stopped(dir)).await;
 
-    let mut dev = start_dev(dir, port).await;
+    let (mut dev, suggested) = start_dev(dir, port).await;
     assert_eq!(run(PLAUDIT, dir, &[], "flush").await.unwrap(), "Writes flushed: 1\n");
+    assert_eq!(ada().post(article("B", &[])).await, suggested);
     dev.kill().await.unwrap();
     eventually("the stores stop", async || stores_have_stopped(dir)).await;
 }

@@ -1,7 +1,7 @@
 -- Tells whether the partition should lease more IDs, or hands it a block of them.
 --
 -- Op     { low_water } or { low_water, epoch, first, last }
--- Reply  { epoch, whether it still needs a block }
+-- Reply  { epoch, whether it still needs a block, the next ID }
 local batch = require('batch')
 local head = require('head')
 local keys = require('keys')
@@ -16,5 +16,6 @@ return batch.each(function(op)
     redis.call('HSET', keys.head, 'spare_first', op.first, 'spare_last', op.last)
     needed = false
   end
-  return { head.epoch, needed }
+  next_id = tonumber(next_id) or 1
+  return { head.epoch, needed, next_id <= last_id and next_id or tonumber(spare_first) or 0 }
 end)

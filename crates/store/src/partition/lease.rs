@@ -13,7 +13,7 @@ const BLOCK: i64 = 1_000_000;
 /// With fewer IDs left the next block is leased, so posting outlasts an outage of Postgres.
 const LOW_WATER: i64 = BLOCK / 2;
 
-static LEASE: Script<(i64, bool)> = Script::new(Effect::Upkeep, include_str!("lease.lua"));
+static LEASE: Script<(i64, bool, i64)> = Script::new(Effect::Upkeep, include_str!("lease.lua"));
 
 impl Store {
     /// Leases a block of IDs for the partition if it is running low.
@@ -25,9 +25,15 @@ impl Store {
         self.leases.submit(&partition, (), self, renew_once).await
     }
 
+    /// The ID that the partition will hand out next.
+    pub async fn next_id(&self, partition: Partition) -> Result<i64> {
+        self.renew_lease(partition).await?;
+        Ok(self.run(&LEASE, partition, pack(&json!({ "low_water": 0 }))?).await?.2)
+    }
+
     async fn lease(&self, partition: Partition) -> Result<()> {
         let ask = pack(&json!({ "low_water": LOW_WATER }))?;
-        let (epoch, needed) = self.run_opened(&LEASE, partition, ask).await?;
+        let (epoch, needed, _) = self.run_opened(&LEASE, partition, ask).await?;
         if !needed {
             return Ok(());
         }
