@@ -92,89 +92,79 @@ async fn a_file_gives_the_same_articles_however_it_was_saved() {
     );
 }
 
+/// A kind, a file, options, and what the report must say.
+const UNCLEAR: &[(&str, &[u8], &str, &str)] = &[
+    (
+        "articles",
+        b"headline,url\nA,https://a.example\n",
+        "",
+        r#"--map title=COLUMN; the columns are "headline", "url""#,
+    ),
+    (
+        "articles",
+        b"title,url\nA,https://a.example\n",
+        "--map link=address",
+        r#"no column "address" for link"#,
+    ),
+    (
+        "articles",
+        b"title,text\nA,B\n",
+        "--set score=1",
+        r#"no field "score"; the fields are id, title"#,
+    ),
+    ("articles", b"title,text,text\nA,B,C\n", "", r#"several columns are called "text""#),
+    (
+        "articles",
+        b"title,text,create_time\nA,B,01/02/2013\n",
+        "",
+        r#"line 2: create_time "01/02/2013" is not an ISO date"#,
+    ),
+    ("articles", b"title,text\r\n\r\nA,B,C\r\n", "", "line 3: it has 3 cells and the header has 2"),
+    ("articles", b"title,text\nA,caf\xe9\n", "", "line 2: it is not UTF-8"),
+    ("articles", b"title,link\nA,javascript:x\n", "", "line 2: link must be an http or https URL"),
+    (
+        "articles",
+        b"title,text,upvotes,downvotes,votes\nA,B,5,1,9\n",
+        "",
+        "line 2: votes is not upvotes minus downvotes",
+    ),
+    ("articles", br#"[{"title": "A"}]"#, "", "JSON array"),
+    (
+        "comments",
+        b"game_id\ttext\ng\t\"Best ever\ng\tBad\n",
+        "",
+        "line 2: a quotation mark opens a cell",
+    ),
+    (
+        "comments",
+        b"game_id\ttext\ng\t\"Great\" game\n",
+        "",
+        "line 2: a quotation mark opens a cell",
+    ),
+    ("comments", b"id,parent_id,game_id,text\n0,,g,A\n1,0,g,B\n", "", "a row has the id 0"),
+    (
+        "articles",
+        b"{\"title\":\"A\",\"text\":\"B\"}\n{\"create_time\":1}",
+        "",
+        r#"line 1: create_time "" is empty"#,
+    ),
+    ("comments", b"game_id,text\n730.0,A\n", "", "saved with a point"),
+    ("comments", b"game_id, text\ng, \"A\"\n", "", "has a space before it"),
+    ("articles", b"\n", "", "the file is empty"),
+    ("comments", b"game_id,text,stars\ng,Good,1\ng,Bad,0\n", "", "stars has only 0 and 1"),
+    (
+        "comments",
+        b"game_id,text,stars\ng,Good,4.5\n",
+        "",
+        r#"line 2: stars "4.5" is not a whole number"#,
+    ),
+    ("games", b"id,recommend_weight\ng,-1\n", "", "line 2: recommend_weight must not be negative"),
+];
+
 #[tokio::test]
 async fn what_cannot_be_read_for_sure_is_named() {
     let site = Site::start().await;
-    for (kind, file, options, cause) in [
-        (
-            "articles",
-            &b"headline,url\nA,https://a.example\n"[..],
-            "",
-            r#"--map title=COLUMN; the columns are "headline", "url""#,
-        ),
-        (
-            "articles",
-            b"title,url\nA,https://a.example\n",
-            "--map link=address",
-            r#"no column "address" for link"#,
-        ),
-        (
-            "articles",
-            b"title,text\nA,B\n",
-            "--set score=1",
-            r#"no field "score"; the fields are id, title"#,
-        ),
-        ("articles", b"title,text,text\nA,B,C\n", "", r#"several columns are called "text""#),
-        (
-            "articles",
-            b"title,text,create_time\nA,B,01/02/2013\n",
-            "",
-            r#"line 2: create_time "01/02/2013" is not an ISO date"#,
-        ),
-        (
-            "articles",
-            b"title,text\r\n\r\nA,B,C\r\n",
-            "",
-            "line 3: it has 3 cells and the header has 2",
-        ),
-        ("articles", b"title,text\nA,caf\xe9\n", "", "line 2: it is not UTF-8"),
-        (
-            "articles",
-            b"title,link\nA,javascript:x\n",
-            "",
-            "line 2: link must be an http or https URL",
-        ),
-        (
-            "articles",
-            b"title,text,upvotes,downvotes,votes\nA,B,5,1,9\n",
-            "",
-            "line 2: votes is not upvotes minus downvotes",
-        ),
-        ("articles", br#"[{"title": "A"}]"#, "", "JSON array"),
-        (
-            "comments",
-            b"game_id\ttext\ng\t\"Best ever\ng\tBad\n",
-            "",
-            "line 2: a quotation mark opens a cell",
-        ),
-        (
-            "comments",
-            b"game_id\ttext\ng\t\"Great\" game\n",
-            "",
-            "line 2: a quotation mark opens a cell",
-        ),
-        ("comments", b"id,parent_id,game_id,text\n0,,g,A\n1,0,g,B\n", "", "a row has the id 0"),
-        (
-            "articles",
-            b"{\"title\":\"A\",\"text\":\"B\"}\n{\"create_time\":1}",
-            "",
-            r#"line 1: create_time "" is empty"#,
-        ),
-        ("articles", b"\n", "", "the file is empty"),
-        ("comments", b"game_id,text,stars\ng,Good,1\ng,Bad,0\n", "", "stars has only 0 and 1"),
-        (
-            "comments",
-            b"game_id,text,stars\ng,Good,4.5\n",
-            "",
-            r#"line 2: stars "4.5" is not a whole number"#,
-        ),
-        (
-            "games",
-            b"id,recommend_weight\ng,-1\n",
-            "",
-            "line 2: recommend_weight must not be negative",
-        ),
-    ] {
+    for (kind, file, options, cause) in UNCLEAR {
         let report = import(&site, kind, file, options).await.unwrap_err();
         assert!(report.contains(cause), "{report}");
     }
@@ -191,14 +181,14 @@ async fn options_say_how_to_read_the_rest() {
     import(
         &site,
         "articles",
-        "title,url,create_time,votes\nA,https://a.example,01/02/2013,-3\n",
+        "url, title, create_time, votes\nhttps://a.example, A, 01/02/2013, -3\n",
         options,
     )
     .await
     .unwrap();
     assert_eq!(
-        site.sql("SELECT author, micros(create_time), votes FROM articles").await,
-        ["ada|1359676800000000|-3"]
+        site.sql("SELECT title, author, micros(create_time), votes FROM articles").await,
+        ["A|ada|1359676800000000|-3"]
     );
 }
 

@@ -49,8 +49,12 @@ pub(super) async fn await_healthy(deployment: &Deployment) {
     let replicas = deployment.servers.len() - SLOTS.len();
     eventually("the cluster agrees on its nodes", async || {
         for server in &deployment.servers {
-            let nodes: String = server.run(&["CLUSTER", "NODES"]).await;
-            if !server.run::<String>(&["CLUSTER", "INFO"]).await.contains("cluster_state:ok")
+            // A replica answers neither while it loads its primary's data.
+            let ask = async |about| {
+                server.try_run::<String>(&["CLUSTER", about]).await.unwrap_or_default()
+            };
+            let nodes = ask("NODES").await;
+            if !ask("INFO").await.contains("cluster_state:ok")
                 || nodes.contains("fail")
                 || nodes.matches("slave").count() != replicas
                 || server.reports("master_link_status:down").await

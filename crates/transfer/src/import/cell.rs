@@ -53,6 +53,16 @@ impl Row {
         Some(id.strip_suffix(".0").filter(|whole| is_digits(whole)).unwrap_or(id))
     }
 
+    /// A game's or a user's ID. Any text can be one, so `730.0` may or may not stand for `730`.
+    pub fn name(&self, field: &str) -> Result<Option<&str>, String> {
+        match self.word(field) {
+            Some(word) if word.strip_suffix(".0").is_some_and(is_digits) => Err(format!(
+                "{field} {word:?} looks like a number that was saved with a point; save the column as text"
+            )),
+            word => Ok(word),
+        }
+    }
+
     pub fn number<N: TryFrom<i64>>(&self, field: &str) -> Result<Option<N>, String> {
         let parse = |word| {
             let number = whole_number(word)

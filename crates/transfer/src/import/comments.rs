@@ -76,7 +76,7 @@ impl Item for Comment {
     fn parse(row: &Row, options: &Options, origins: &mut Origins) -> Result<Self, Refusal> {
         let create_time = row.create_time(options.time_format.as_deref())?;
         let (game_id, text) =
-            (row.word("game_id").unwrap_or_default().to_owned(), row.text("text"));
+            (row.name("game_id")?.unwrap_or_default().to_owned(), row.text("text"));
         let (stars, likes) = (row.stars()?, row.number::<i32>("like_count")?.unwrap_or(0));
         let origin =
             origins.of(row, &game_id, create_time, &[&text, &stars.unwrap_or(0).to_string()]);

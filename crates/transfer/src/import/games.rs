@@ -49,7 +49,7 @@ impl Item for Game {
 
     fn parse(row: &Row, _: &Options, _: &mut Origins) -> Result<Self, Refusal> {
         let game = Self {
-            id: row.word("game_id").unwrap_or_default().to_owned(),
+            id: row.name("game_id")?.unwrap_or_default().to_owned(),
             title: row.word("title").map(|_| row.text("title")),
             recommend_weight: row.number("recommend_weight")?,
             comments_locked: row.flag("comments_locked")?,

@@ -6,7 +6,7 @@ use plaudit_server::field;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::cell::Row;
+use super::{cell::Row, run::Refusal};
 
 /// Where a row came from. The hashes are stored, so what goes into them is fixed.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -76,8 +76,8 @@ impl Origin {
     }
 
     /// The row's author, or an anonymous one of its own.
-    pub fn author(self, row: &Row) -> Result<UserId, plaudit_server::Error> {
+    pub fn author(self, row: &Row) -> Result<UserId, Refusal> {
         let anonymous = || format!("anonymous-{:016x}", self.key >> 64);
-        field::parse("author", &row.word("author").map_or_else(anonymous, String::from))
+        Ok(field::parse("author", &row.name("author")?.map_or_else(anonymous, String::from))?)
     }
 }

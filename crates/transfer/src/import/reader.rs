@@ -152,7 +152,7 @@ impl Reader {
                         let cause = "a quotation mark opens a cell and none closes it at its end, so any rows that it swallowed are left out too";
                         return Ok(Some((line, Err(cause.to_owned()))));
                     }
-                    (line, table_cells(&record, header.len(), places))
+                    (line, table_cells(&record, header, places))
                 }
                 Format::JsonLines { input, line, usual } => {
                     let mut text = Vec::new();
@@ -192,9 +192,12 @@ fn find_header(sample: &[u8], columns: &Columns) -> (u8, usize) {
 
 fn table_cells(
     record: &ByteRecord,
-    width: usize,
+    header: &ByteRecord,
     places: &[Option<usize>],
 ) -> Result<Vec<Option<String>>, String> {
+    let width = header.len();
+    // As in `a, b, c`, where the space belongs to the separator.
+    let is_spaced = header.iter().skip(1).all(|name| name.starts_with(b" "));
     if record.iter().skip(width).any(|cell| !cell.trim_ascii().is_empty()) {
         return Err(format!(
             "it has {} cells and the header has {width}; a cell with a separator needs quotation marks",
@@ -202,8 +205,16 @@ fn table_cells(
         ));
     }
     let text = |place: usize| match str::from_utf8(record.get(place).unwrap_or_default()) {
+        Ok(text) if is_spaced && place > 0 && text.starts_with(" \"") => {
+            Err("a quoted cell has a space before it; save the file with none after its separators"
+                .to_owned())
+        }
         // Saving with Windows line endings changes those inside cells too.
-        Ok(text) => Ok(text.replace("\r\n", "\n")),
+        Ok(text) => Ok(text
+            .strip_prefix(' ')
+            .filter(|_| is_spaced && place > 0)
+            .unwrap_or(text)
+            .replace("\r\n", "\n")),
         Err(_) => Err("it is not UTF-8; save the file as UTF-8".to_owned()),
     };
     places.iter().map(|place| place.map(text).transpose()).collect()

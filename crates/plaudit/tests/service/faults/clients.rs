@@ -88,10 +88,14 @@ impl Actor {
     /// `None` if a call was refused, which has then been noted.
     async fn step(&mut self) -> Option<()> {
         let game = format!("game-{}", self.rng.random_range(0..GAMES));
-        let (article, comment) = (
-            self.articles.choose(&mut self.rng).copied(),
-            self.comments.choose(&mut self.rng).cloned(),
-        );
+        // What it made lately is mostly in Redis, and the rest mostly has to be loaded.
+        let reach = if self.rng.random_bool(0.8) { 2 } else { usize::MAX };
+        let article = self.articles[self.articles.len().saturating_sub(reach)..]
+            .choose(&mut self.rng)
+            .copied();
+        let comment = self.comments[self.comments.len().saturating_sub(reach)..]
+            .choose(&mut self.rng)
+            .cloned();
         match (self.rng.random_range(0..20), article, comment) {
             (0..5, Some(id), _) => self.vote(id).await,
             (5..9, _, Some((game, id))) => self.like(&game, id).await,

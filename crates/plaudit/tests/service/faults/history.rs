@@ -75,7 +75,7 @@ impl History {
 
     /// Waits until the clients have got more writes through.
     pub async fn await_progress(&self) {
-        let goal = self.len() + if cfg!(debug_assertions) { 200 } else { 3_000 };
+        let goal = self.len() + if cfg!(debug_assertions) { 200 } else { 4_200 };
         eventually("writes go on", async || self.len() >= goal).await;
     }
 

@@ -19,7 +19,7 @@ use self::{
 };
 use crate::prelude::*;
 
-const CLIENTS: u64 = 24;
+const CLIENTS: u64 = if cfg!(debug_assertions) { 24 } else { 128 };
 
 struct Report {
     faults: usize,
@@ -27,9 +27,9 @@ struct Report {
     violations: Vec<String>,
 }
 
-/// Injects each of `faults` so many times, in a random order, under load.
-async fn run(options: Options, faults: &[Fault], rounds: usize) -> Report {
-    let seed = std::env::var("PLAUDIT_TEST_SEED").map_or(1, |seed| seed.parse().unwrap());
+/// Injects `faults` in a random order, under load. `offset` is added to the seed.
+async fn run(options: Options, faults: &[Fault], offset: u64) -> Report {
+    let seed = std::env::var("PLAUDIT_TEST_SEED").map_or(1, |seed| seed.parse().unwrap()) + offset;
     let mut rng = StdRng::seed_from_u64(seed);
     let topology = options.topology;
     let (history, done) = (Arc::new(History::default()), CancellationToken::new());
@@ -40,7 +40,7 @@ async fn run(options: Options, faults: &[Fault], rounds: usize) -> Report {
         |n| clients::run(services.clone(), history.clone(), seed * CLIENTS + n, done.clone());
     let clients = join_all((0..CLIENTS).map(|n| tokio::spawn(client(n))));
 
-    let mut plan = faults.repeat(rounds);
+    let mut plan = faults.to_vec();
     plan.shuffle(&mut rng);
     for &fault in &plan {
         history.await_progress().await;
@@ -58,8 +58,8 @@ async fn run(options: Options, faults: &[Fault], rounds: usize) -> Report {
     Report { faults: plan.len(), writes: history.len(), violations }
 }
 
-async fn survive(topology: Topology, faults: &[Fault], rounds: usize) -> Report {
-    let report = run(Options { topology, ..Options::default() }, faults, rounds).await;
+async fn survive(topology: Topology, faults: &[Fault], offset: u64) -> Report {
+    let report = run(Options { topology, ..Options::default() }, faults, offset).await;
     assert!(
         report.violations.is_empty(),
         "{:#?}",
@@ -70,17 +70,17 @@ async fn survive(topology: Topology, faults: &[Fault], rounds: usize) -> Report 
 
 #[tokio::test(flavor = "multi_thread")]
 async fn one_redis_loses_nothing() {
-    survive(Topology::Single, Fault::ON_ONE_REDIS, 1).await;
+    survive(Topology::Single, Fault::ON_ONE_REDIS, 0).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn sentinel_loses_nothing() {
-    survive(Topology::Sentinel, Fault::UNDER_SENTINEL, 1).await;
+    survive(Topology::Sentinel, Fault::UNDER_SENTINEL, 0).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_cluster_loses_nothing() {
-    survive(Topology::ReplicatedCluster, Fault::IN_A_CLUSTER, 1).await;
+    survive(Topology::ReplicatedCluster, Fault::IN_A_CLUSTER, 0).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -90,7 +90,7 @@ async fn the_suite_sees_the_loss_when_redis_has_no_append_only_file() {
         redis_managed: true,
         ..Options::single()
     };
-    let violations = run(options, &[Fault::KillRedis], 3).await.violations;
+    let violations = run(options, &[Fault::KillRedis; 3], 0).await.violations;
     assert!(
         violations.iter().any(|violation| violation.contains("is in Postgres 0 times")),
         "{violations:#?}"
@@ -100,14 +100,25 @@ async fn the_suite_sees_the_loss_when_redis_has_no_append_only_file() {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "takes about ten minutes; `scripts/faults` runs it"]
 async fn a_long_run_loses_nothing() {
-    let outage =
-        [Fault::ON_ONE_REDIS.repeat(10), vec![Fault::PostgresDown { seconds: 60 }]].concat();
-    let reports = tokio::join!(
-        survive(Topology::Single, &outage, 1),
-        survive(Topology::Sentinel, Fault::UNDER_SENTINEL, 8),
-        survive(Topology::ReplicatedCluster, Fault::IN_A_CLUSTER, 8),
+    let replicated = [
+        (Topology::Sentinel, Fault::UNDER_SENTINEL),
+        (Topology::ReplicatedCluster, Fault::IN_A_CLUSTER),
+    ];
+    let mut reports =
+        join_all(replicated.map(|(topology, faults)| async move {
+            survive(topology, &faults.repeat(2), 0).await
+        }))
+        .await;
+    // While one site waits out a fault, the others keep the machine busy.
+    let usual = Fault::ON_ONE_REDIS.repeat(4);
+    let with_outage = [&usual[..], &[Fault::PostgresDown { seconds: 60 }]].concat();
+    reports.extend(
+        join_all(
+            [(&usual, 0), (&usual, 1), (&with_outage, 2)]
+                .map(|(faults, n)| survive(Topology::Single, faults, n)),
+        )
+        .await,
     );
-    let reports = <[Report; 3]>::from(reports);
     let (faults, writes) =
         reports.iter().fold((0, 0), |sum, it| (sum.0 + it.faults, sum.1 + it.writes));
     println!("{faults} faults, {writes} acknowledged writes");
