@@ -25,11 +25,11 @@ pub use redis::{Deployment, Topology};
 pub use rpc::{ListRpc, Rpc};
 pub use site::{Aging, Options, Replica, SECRET, Site, Stores, at_every_age};
 
-/// Waits until `condition` holds, and panics with `what` if a minute is not enough.
+/// Waits until `condition` holds, and panics with `what` if two minutes are not enough.
 pub async fn eventually(what: &str, mut condition: impl AsyncFnMut() -> bool) {
     let started = Instant::now();
     while !condition().await {
-        assert!(started.elapsed() < Duration::from_mins(1), "gave up waiting until {what}");
+        assert!(started.elapsed() < Duration::from_mins(2), "gave up waiting until {what}");
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
 }

@@ -95,6 +95,17 @@ async fn the_worker_flushes_on_its_schedule_and_a_restart_does_not_reset_the_clo
 }
 
 #[tokio::test]
+async fn a_large_backlog_brings_the_flush_forward() {
+    let site = Site::start().await;
+    site.user("ada").post(article("A", &[])).await;
+    // It now looks as if 200,000 more writes were waiting.
+    let (head, redis) = ("{plaudit:a}:head:", &site.stores.redis);
+    redis.run::<i64>(redis.holder_of(head).await, &["HINCRBY", head, "flushed", "-200000"]).await;
+    eventually("it is flushed", async || site.sql("SELECT title FROM articles").await == ["A"])
+        .await;
+}
+
+#[tokio::test]
 async fn a_failed_flush_shows_why_and_is_retried_within_seconds() {
     let site = Site::start().await;
     game_with_comments(&site, 1).await;

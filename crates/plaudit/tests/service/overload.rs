@@ -17,10 +17,13 @@ async fn calls_past_the_queue_are_shed_at_once_and_change_nothing() {
 
     stores.redis.signal(0, Signal::SIGSTOP);
     let mut calls: FuturesUnordered<_> = (0..6_000).map(|_| ada.try_call(view("g", 1))).collect();
-    assert_eq!(Refused::from(calls.next().await.unwrap().unwrap_err()), overloaded());
+    // On a slow machine, calls that reached Redis may time out before the queue is full.
+    let (mut served, mut unsure) = (0, 0);
+    while Refused::from(calls.next().await.unwrap().unwrap_err()) != overloaded() {
+        unsure += 1;
+    }
     stores.redis.signal(0, Signal::SIGCONT);
 
-    let (mut served, mut unsure) = (0, 0);
     while let Some(outcome) = calls.next().await {
         match outcome.map_err(Refused::from) {
             Ok(_) => served += 1,

@@ -42,7 +42,10 @@ async fn five_thousand_watchers_share_one_source() {
     let started = std::time::Instant::now();
     stores.redis.run::<()>(0, &["CONFIG", "RESETSTAT"]).await;
 
-    let mut streams = join_all((0..5_000).map(|_| watch_rating(&client))).await;
+    let mut streams = Vec::new();
+    for _ in 0..20 {
+        streams.extend(join_all((0..250).map(|_| watch_rating(&client))).await);
+    }
     assert_eq!(join_all(streams.iter_mut().map(next_count)).await, vec![0; 5_000]);
     client.user("ada").call(rate("g", 5)).await;
     assert_eq!(join_all(streams.iter_mut().map(next_count)).await, vec![1; 5_000]);
