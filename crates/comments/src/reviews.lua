@@ -24,7 +24,7 @@ end)
 -- The game and the live comment that an operation's `game_id` and `id` name. Refuses if either is
 -- not there.
 function reviews.find(op)
-  return games.find(op.game_id), reviews.threads.live(op.game_id, op.id)
+  return games.find(op.game_id), (reviews.threads.live(op.game_id, op.id))
 end
 
 -- Counts a comment's stars in or out of the game's lists by stars.

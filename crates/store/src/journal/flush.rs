@@ -92,13 +92,8 @@ impl Store {
 
     /// Flushes for work that must then find every acknowledged write in Postgres's tables.
     pub async fn flush_completely(&self, retention: Retention) -> Result<()> {
-        match self
-            .flush_all(retention)
-            .await?
-            .iter()
-            .map(|(_, flushed)| flushed.set_aside)
-            .sum::<i64>()
-        {
+        let partitions = self.flush_all(retention).await?;
+        match partitions.iter().map(|(_, flushed)| flushed.set_aside).sum::<i64>() {
             0 => Ok(()),
             rows => Err(Error::setup(format!(
                 "Postgres refused rows; first mend the {rows} in the table set_aside"

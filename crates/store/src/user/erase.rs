@@ -37,15 +37,14 @@ impl Store {
                 self.block(user, Some(BLOCK_SECONDS)).await?;
                 self.flush_completely(Retention::Brief).await?;
                 let Some((trace, rows)) = self.find_next(user).await? else { break };
-                if last_step
-                    .replace((trace.find, rows.clone()))
-                    .is_some_and(|last| last == (trace.find, rows.clone()))
-                {
+                let step = Some((trace.find, rows.clone()));
+                if step == last_step {
                     return Err(Error::bug(format!(
                         "erasing leaves the user's {} as they were",
                         trace.kind
                     )));
                 }
+                last_step = step;
                 erased += rows.len();
                 let erase = |(partition, id)| async move {
                     self.write(trace.eraser, partition, &json!({ "id": id, "erased": user }))

@@ -63,8 +63,11 @@ impl Store {
                 samples.iter().map(|(name, sample)| self.compare(partition, name, sample));
             for ((name, _), comparison) in samples.iter().zip(try_join_all(comparisons).await?) {
                 let differences = differences(name, &comparison);
+                if differences.is_empty() {
+                    continue;
+                }
                 let unchanged = pack(&json!({ "stamp": stamp, "key": name.key(partition) }))?;
-                if !differences.is_empty() && self.run(&UNCHANGED, partition, unchanged).await? {
+                if self.run(&UNCHANGED, partition, unchanged).await? {
                     differences.into_iter().for_each(&mut *report);
                 }
             }
