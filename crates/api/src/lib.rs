@@ -2,10 +2,12 @@
 //! `proto/`. It depends on no other Plaudit crate, so clients can use it alone.
 
 mod encoded;
+mod methods;
 mod paged;
 mod time;
 
 pub use encoded::Encoded;
+pub use methods::paths;
 pub use paged::Paged;
 pub use time::timestamp;
 

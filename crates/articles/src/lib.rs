@@ -19,7 +19,7 @@ use plaudit_server::{Identified, Reply, Services, add_service, reply};
 use plaudit_store::{Quota, Store};
 use tonic::Request;
 
-pub use post::{Draft, History};
+pub use post::Draft;
 
 /// Adds the service. New articles take votes for `vote_window`, and each user may post `quota`.
 pub fn register(

@@ -2,7 +2,7 @@
 --
 -- Op     { user, title, link, link_hash, text, groups, vote_window, request_id, quota, history };
 --        `history` is an imported article's `History`
--- Reply  a `Created`
+-- Reply  a `Created`, or for an imported article its number
 local articles = require('articles')
 local call = require('call')
 local groups = require('groups')
@@ -15,11 +15,12 @@ local write = require('write')
 
 local function create(op, id, time)
   local history = op.history or {}
+  local upvotes, downvotes = unpack(history.counts or {})
   articles.save(id, {
     author = op.user,
     groups = op.groups,
-    upvotes = history.upvotes or 1,
-    downvotes = history.downvotes or 0,
+    upvotes = upvotes or 1,
+    downvotes = downvotes or 0,
     create_time = time,
     vote_close_time = time + op.vote_window,
     deleted = false,
@@ -28,8 +29,8 @@ local function create(op, id, time)
     link = op.link,
     has_text = op.text ~= '',
     update_time = time,
-    base_upvotes = history.upvotes,
-    base_downvotes = history.downvotes,
+    base_upvotes = upvotes,
+    base_downvotes = downvotes,
     import_key = history.import_key,
     import_digest = history.import_digest,
   })
@@ -65,6 +66,10 @@ return write(function(op)
   if has_open_link and not duplicate then
     links.add(op.link_hash, number, closes)
   end
+  if op.history then
+    articles.records:park(id)
+    return number
+  end
   requests.remember(request, number)
-  return { new = articles.records:row(id, not op.history and 1 or nil) }
+  return { new = articles.records:row(id, 1) }
 end)

@@ -4,15 +4,17 @@ use plaudit_api::v1;
 use plaudit_board::{Article, PARTITION, Refusal, group_names};
 use plaudit_keys::{GroupName, UserId};
 use plaudit_server::{Error, Listed, field};
-use plaudit_store::{Created, Module, Quota, Store, WriteScript};
+use plaudit_store::{Created, History, Module, Quota, Store, WriteScript};
 use serde::Serialize;
 
 use crate::{fields, get::get, link};
 
-static POST: WriteScript<Created<Article>, Refusal> = WriteScript::new(
-    include_str!("post.lua"),
-    &[plaudit_board::LUA, &[Module { name: "links", source: include_str!("links.lua") }]],
-);
+const SOURCE: &str = include_str!("post.lua");
+const LUA: &[&[Module]] =
+    &[plaudit_board::LUA, &[Module { name: "links", source: include_str!("links.lua") }]];
+
+static POST: WriteScript<Created<Article>, Refusal> = WriteScript::new(SOURCE, LUA);
+static IMPORT: WriteScript<i64, Refusal> = WriteScript::new(SOURCE, LUA);
 
 /// A valid article that is yet to be posted or imported.
 #[derive(Serialize)]
@@ -26,22 +28,7 @@ pub struct Draft<'a> {
     vote_window: u64,
     request_id: &'a str,
     quota: Option<Quota>,
-    history: Option<History>,
-}
-
-/// What an imported article brings with it.
-#[derive(Serialize)]
-pub struct History {
-    /// Microseconds since 1970; `None` for now.
-    pub create_time: Option<i64>,
-    /// Upvotes by nobody in particular. Its author casts none.
-    pub upvotes: u32,
-    /// Downvotes by nobody in particular.
-    pub downvotes: u32,
-    /// Tells a later import that this row is here, in 32 hexadecimal digits.
-    pub import_key: String,
-    /// Tells it whether the row still says the same.
-    pub import_digest: u32,
+    history: Option<History<(u32, u32)>>,
 }
 
 impl<'a> Draft<'a> {
@@ -74,20 +61,18 @@ impl<'a> Draft<'a> {
         store: &Store,
         quota: Option<Quota>,
     ) -> Result<v1::Article, Error> {
-        Self { quota, ..self }.write(store).await
-    }
-
-    /// Posts it as of its own time, even if its link is a duplicate, and returns its ID.
-    pub async fn import(self, store: &Store, history: History) -> Result<i64, Error> {
-        Ok(Self { history: Some(history), ..self }.write(store).await?.id)
-    }
-
-    async fn write(&self, store: &Store) -> Result<v1::Article, Error> {
-        match store.write(&POST, PARTITION, self).await?? {
+        let (user, text) = (self.user, self.text);
+        match store.write(&POST, PARTITION, &Self { quota, ..self }).await?? {
             Created::New(row) => {
-                Ok(v1::Article { text: self.text.to_owned(), ..Article::message(&row) })
+                Ok(v1::Article { text: text.to_owned(), ..Article::message(&row) })
             }
-            Created::Repeated(id) => get(store, Some(self.user), id).await,
+            Created::Repeated(id) => get(store, Some(user), id).await,
         }
+    }
+
+    /// Posts it as of its own time, even if its link is a duplicate, and returns its ID. It has the
+    /// upvotes and downvotes in `history`, and its author casts none.
+    pub async fn import(self, store: &Store, history: History<(u32, u32)>) -> Result<i64, Error> {
+        Ok(store.write(&IMPORT, PARTITION, &Self { history: Some(history), ..self }).await??)
     }
 }

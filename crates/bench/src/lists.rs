@@ -1,7 +1,6 @@
 //! The time of one page of each list, short and long. The rows are written straight into Postgres.
 
 use std::{
-    fmt::Write,
     num::NonZeroU8,
     time::{Duration, Instant},
 };
@@ -101,12 +100,5 @@ pub async fn run(game_partitions: u8) {
         "| List, ms with 100 entries / 1,000,000 | First page, warm | First page, cold | Deep page, cold |"
     );
     println!("|---|--:|--:|--:|");
-    for ((name, short), (_, long)) in short.into_iter().zip(long) {
-        let mut row = format!("| {name} |");
-        for (short, long) in short.into_iter().zip(long) {
-            write!(row, " {:.2} / {:.2} |", short.as_secs_f64() * 1e3, long.as_secs_f64() * 1e3)
-                .unwrap();
-        }
-        println!("{row}");
-    }
+    crate::print_pairs(short, long);
 }

@@ -13,6 +13,7 @@ FROM (SELECT count(*) AS length FROM entry) list WHERE id = 'game-1';
 
 INSERT INTO shelves (game_id, user_id, partition, download_time)
 SELECT 'game-' || n, 'ada', partition, time FROM entry WHERE n <= 100000;
+UPDATE shelves SET review_count = (SELECT count(*) FROM entry) WHERE game_id = 'game-1';
 
 INSERT INTO comments (
   id, partition, game_id, author, author_title, title_weight, reply_to, text, stars, like_count,
@@ -33,6 +34,6 @@ INSERT INTO list_sizes (partition, list, size, since, drift)
 SELECT partition, list, count(*), '', 0 FROM (
   SELECT partition, unnest('{recommended:,popular:,top_rated:}'::text[]) AS list FROM games
   UNION ALL SELECT partition, 'downloaded:ada' FROM shelves
-  UNION ALL SELECT partition, unnest('{user_comments:ada,user_game_comments:3:adagame-1}'::text[]) FROM comments
+  UNION ALL SELECT partition, 'user_comments:ada' FROM comments
   UNION ALL SELECT -1, unnest('{site_new:,author_new:ada}'::text[]) FROM articles
 ) members GROUP BY 1, 2;

@@ -1,12 +1,19 @@
 //! Plaudit's benchmarks. Each starts Redis, Postgres and a `plaudit serve all` process on loopback,
 //! drives the real gRPC API, checks its replies, and prints a Markdown table.
 
+mod baselines;
 mod calls;
+mod chart;
+mod data;
 mod erase;
+mod flush;
 mod lists;
 mod load;
+mod others;
 mod overload;
+mod traffic;
 mod watchers;
+mod wire;
 
 use std::time::Duration;
 
@@ -18,15 +25,12 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[derive(Parser)]
 enum Command {
-    /// Calls a second and latency of the hot calls, and the speed of a flush
-    Calls {
-        /// How long each row is measured
-        #[arg(long, default_value_t = 4)]
-        seconds: u64,
-        /// Only the rows whose name contains this
-        #[arg(long, default_value = "")]
-        only: String,
-    },
+    /// The hot calls, beside plain Redis, plain Postgres and a handler that does nothing
+    Calls(calls::Options),
+    /// The speed of a flush, its effect on readers, and Redis's memory for each write
+    Flush,
+    /// The time of every other call, warm and cold, on small and large data
+    Others,
     /// The time of a page of each list, with 100 entries and with 1,000,000
     Lists {
         #[arg(long, default_value_t = 1)]
@@ -40,23 +44,50 @@ enum Command {
     Erase,
 }
 
-#[tokio::main]
-async fn main() -> anyhow::Result<()> {
-    // The services under test are this same program, so they are always built with it.
-    if std::env::args().nth(1).is_some_and(|command| command == "serve") {
-        return plaudit::cli::Cli::parse().run().await;
+fn main() -> anyhow::Result<()> {
+    // The servers under test are this same program, so they are always built with it.
+    if let [_, command, target] = &std::env::args().collect::<Vec<_>>()[..]
+        && command == "serve"
+    {
+        return plaudit::cli::runtime()?.block_on(async {
+            match baselines::serve(target).await {
+                Some(outcome) => outcome,
+                None => plaudit::cli::Cli::parse().run().await,
+            }
+        });
     }
+    measure();
+    Ok(())
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn measure() {
     match Command::parse() {
-        Command::Calls { seconds, only } => calls::run(Duration::from_secs(seconds), &only).await,
+        Command::Calls(options) => calls::run(options).await,
+        Command::Flush => flush::run().await,
+        Command::Others => others::run().await,
         Command::Lists { game_partitions } => lists::run(game_partitions).await,
         Command::Watchers => watchers::run().await,
         Command::Erase => erase::run().await,
         Command::Overload => overload::run().await,
     }
-    Ok(())
 }
 
 async fn start(options: Options) -> (Node, Stores) {
     let stores = Stores::start(Options { proxied: false, ..options }).await;
     (stores.node(std::env::current_exe().unwrap(), "all").await, stores)
+}
+
+/// Prints a row for each name, with each of its times on small data and on large.
+fn print_pairs<const N: usize>(
+    small: Vec<(&str, [Duration; N])>,
+    large: Vec<(&str, [Duration; N])>,
+) {
+    let millis = |time: Duration| time.as_secs_f64() * 1e3;
+    for ((name, small), (_, large)) in small.into_iter().zip(large) {
+        let pairs = small.into_iter().zip(large);
+        let cells =
+            pairs.map(|(small, large)| format!("{:.2} / {:.2}", millis(small), millis(large)));
+        println!("| {name} | {} |", cells.collect::<Vec<_>>().join(" | "));
+    }
 }

@@ -1,7 +1,7 @@
 use plaudit_api::v1;
 use plaudit_keys::{GroupName, Keyed, schema};
 use plaudit_server::{Error, Listed, field};
-use plaudit_store::{Record, Row, Table};
+use plaudit_store::{Fields, Record, Row, Table};
 use serde::Deserialize;
 
 /// The most groups that an article can be in.
@@ -51,5 +51,6 @@ pub(crate) const GROUPS: Table = Table {
     family: &schema::GROUP.family,
     select: "SELECT name AS id, article_count FROM groups",
     content: &[],
+    fields: &[Fields::Bigint(&["article_count"])],
     save: &[include_str!("save_groups.sql")],
 };

@@ -1,15 +1,7 @@
-WITH new AS (
-  SELECT id, CASE WHEN NOT deleted THEN groups END AS groups, score, upvotes - downvotes AS votes,
-    instant(create_time) AS create_time
-  FROM json_to_recordset($2::json) new (
-    id bigint, groups text[], score bigint, upvotes bigint, downvotes bigint, create_time bigint,
-    deleted boolean
-  )
-), left_groups AS (
-  DELETE FROM article_groups USING new
-  WHERE article_id = new.id AND group_name <> ALL (coalesce(new.groups, '{}'))
-)
-INSERT INTO article_groups AS old (article_id, group_name, score, votes, create_time)
-SELECT id, unnest(groups), score, votes, create_time FROM new
-ON CONFLICT (article_id, group_name) DO UPDATE SET score = excluded.score, votes = excluded.votes
-WHERE old.votes <> excluded.votes
+MERGE INTO article_groups old
+USING (
+  SELECT id, jsonb_array_elements_text(groups) AS name, score, upvotes - downvotes AS votes, create_time
+  FROM changed WHERE NOT deleted
+) new ON old.article_id = new.id AND old.group_name = new.name
+WHEN MATCHED AND old.votes <> new.votes THEN UPDATE SET score = new.score, votes = new.votes
+WHEN NOT MATCHED THEN INSERT VALUES (id, name, score, votes, instant(create_time))

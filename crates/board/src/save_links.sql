@@ -1,3 +1,3 @@
 INSERT INTO article_links
-SELECT * FROM json_to_recordset($2::json) new (id bigint, user_id text, value bigint)
+SELECT id, user_id, value FROM changed
 ON CONFLICT (period, link_hash) DO UPDATE SET article_id = excluded.article_id

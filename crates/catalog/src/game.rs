@@ -1,7 +1,7 @@
 use plaudit_api::v1;
 use plaudit_keys::{GameId, Keyed, Stars, UserId, schema};
 use plaudit_server::{Error, Listed, field};
-use plaudit_store::{Record, Row, Store, Table};
+use plaudit_store::{Fields, Record, Row, Store, Table};
 use serde::Deserialize;
 
 use crate::{Player, Refusal, rating, rating::Day};
@@ -97,5 +97,20 @@ pub(crate) const GAMES: Table = Table {
              trial_count, like_count, comment_count, pinned_count, starred_comment_counts, \
              star_counts, recent_ratings, rating_rank FROM games",
     content: &["title"],
+    fields: &[
+        Fields::Bigint(&[
+            "recommend_weight",
+            "popularity",
+            "download_count",
+            "trial_count",
+            "like_count",
+            "comment_count",
+            "pinned_count",
+            "rating_rank",
+        ]),
+        Fields::Text(&["title"]),
+        Fields::Boolean(&["comments_locked"]),
+        Fields::Json(&["starred_comment_counts", "star_counts", "recent_ratings"]),
+    ],
     save: &[include_str!("save_games.sql")],
 };

@@ -1,16 +1,18 @@
 use plaudit_api::v1::Shelf;
 use plaudit_keys::{Stars, schema};
-use plaudit_store::{Eraser, Table, Trace};
+use plaudit_store::{Eraser, Fields, Table, Trace};
 use serde::Deserialize;
 
 /// A user's mark on a game.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Player {
     pub(crate) stars: Option<Stars>,
     download_time: Option<i64>,
     trial_time: Option<i64>,
     like_time: Option<i64>,
     review_time: Option<i64>,
+    /// Their live top-level comments on it, if they have any.
+    pub review_count: Option<i64>,
 }
 
 impl Player {
@@ -29,6 +31,15 @@ pub(crate) const PLAYERS: Table = Table {
     family: &schema::PLAYERS.family,
     select: include_str!("select_players.sql"),
     content: &[],
+    fields: &[Fields::Bigint(&[
+        "stars",
+        "rate_time",
+        "download_time",
+        "trial_time",
+        "like_time",
+        "review_time",
+        "review_count",
+    ])],
     save: &[include_str!("save_shelves.sql"), include_str!("save_ratings.sql")],
 };
 

@@ -1,9 +1,6 @@
 MERGE INTO ratings old
-USING (
-  SELECT id, user_id, stars, instant(rate_time) AS rate_time
-  FROM json_to_recordset($2::json) mark (id text, user_id text, value json),
-    json_to_record(value) player (stars smallint, rate_time bigint)
-) new ON old.game_id = new.id AND old.user_id = new.user_id
+USING (SELECT id, user_id, stars, instant(rate_time) AS rate_time FROM changed) new
+ON old.game_id = new.id AND old.user_id = new.user_id
 WHEN MATCHED AND new.stars IS NULL THEN DELETE
 WHEN MATCHED AND (old.stars, old.rate_time) <> (new.stars, new.rate_time) THEN
   UPDATE SET stars = new.stars, rate_time = new.rate_time

@@ -26,7 +26,7 @@ use plaudit_server::{Services, add_service};
 use plaudit_store::{Archived, Module, Quota, Schema, Store};
 use tokio_util::sync::CancellationToken;
 
-pub use post::{Author, Draft, History};
+pub use post::{Author, Draft};
 
 /// How comments are kept in Postgres.
 pub const SCHEMA: Schema = Schema {

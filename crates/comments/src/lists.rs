@@ -75,12 +75,9 @@ impl List for Replies {
     }
 }
 
-/// A user's top-level comments, on one game or on all, latest first.
+/// A user's top-level comments, latest first.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct UserComments {
-    pub user: UserId,
-    pub game: Option<GameId>,
-}
+pub(crate) struct UserComments(pub UserId);
 
 impl List for UserComments {
     type Member = Comment;
@@ -89,14 +86,11 @@ impl List for UserComments {
     const PAGE_SIZE: usize = PAGE_SIZE;
 
     fn name(&self) -> Name {
-        match &self.game {
-            None => schema::USER_COMMENTS.name(&self.user),
-            Some(game) => schema::USER_GAME_COMMENTS.name(&(self.user.clone(), game.clone())),
-        }
+        schema::USER_COMMENTS.name(&self.0)
     }
 
     fn partitions(&self, games: GamePartitions) -> Vec<Partition> {
-        self.game.as_ref().map_or_else(|| games.iter().collect(), |game| vec![games.of(game)])
+        games.iter().collect()
     }
 
     fn owner(&self) -> Name {
@@ -105,5 +99,39 @@ impl List for UserComments {
 
     fn size(&self, owner: &Row<Size>) -> i64 {
         owner.size()
+    }
+}
+
+/// A user's top-level comments on one game, latest first.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct UserGameComments {
+    pub user: UserId,
+    pub game: GameId,
+}
+
+impl List for UserGameComments {
+    type Member = Comment;
+    type Owner = Game;
+
+    const PAGE_SIZE: usize = PAGE_SIZE;
+
+    fn name(&self) -> Name {
+        schema::USER_GAME_COMMENTS.name(&(self.user.clone(), self.game.clone()))
+    }
+
+    fn partitions(&self, games: GamePartitions) -> Vec<Partition> {
+        vec![games.of(&self.game)]
+    }
+
+    fn owner(&self) -> GameId {
+        self.game.clone()
+    }
+
+    fn counted_for(&self) -> Option<&UserId> {
+        Some(&self.user)
+    }
+
+    fn size(&self, game: &Row<Game>) -> i64 {
+        game.mark.as_ref().and_then(|player| player.review_count).unwrap_or_default()
     }
 }

@@ -2,7 +2,7 @@
 --
 -- Op     { game_id, user, author_title, title_weight, text, stars, parent_id, request_id, quota,
 --        history }; `history` is an imported comment's `History`
--- Reply  a `Created`
+-- Reply  a `Created`, or for an imported comment its number
 local call = require('call')
 local games = require('games')
 local ids = require('ids')
@@ -25,7 +25,7 @@ local function create(op, parent_id, reply_to)
     author = op.user,
     title_weight = op.title_weight,
     stars = op.stars,
-    like_count = history.like_count or 0,
+    like_count = history.counts or 0,
     reply_count = 0,
     replier_count = 0,
     pinned = false,
@@ -37,7 +37,7 @@ local function create(op, parent_id, reply_to)
     author_title = op.author_title,
     reply_to = reply_to,
     update_time = time,
-    base_likes = history.like_count,
+    base_likes = history.counts,
     import_key = history.import_key,
     import_digest = history.import_digest,
   })
@@ -77,6 +77,10 @@ return write(function(op)
   quotas.spend(op.user, op.quota)
 
   local id = op.parent_id and post_reply(op) or post_review(op, game)
+  if op.history then
+    threads.comments:park(id)
+    return tonumber(id)
+  end
   requests.remember(request, tonumber(id))
   return { new = threads.comments:row(id) }
 end)

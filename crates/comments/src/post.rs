@@ -1,13 +1,15 @@
 use plaudit_api::v1;
 use plaudit_keys::{CommentId, GameId, Stars, UserId};
 use plaudit_server::{Error, Listed, field};
-use plaudit_store::{Created, Quota, Row, Store, WriteScript};
+use plaudit_store::{Created, History, Quota, Store, WriteScript};
 use serde::Serialize;
 
 use crate::{LUA, fields, get::get, refusal::Refusal, thread::Comment};
 
-static POST: WriteScript<Created<Comment>, Refusal> =
-    WriteScript::new(include_str!("post.lua"), LUA);
+const SOURCE: &str = include_str!("post.lua");
+
+static POST: WriteScript<Created<Comment>, Refusal> = WriteScript::new(SOURCE, LUA);
+static IMPORT: WriteScript<i64, Refusal> = WriteScript::new(SOURCE, LUA);
 
 /// Who writes a comment.
 #[derive(Clone, Copy)]
@@ -32,20 +34,7 @@ pub struct Draft<'a> {
     parent_id: Option<CommentId>,
     request_id: &'a str,
     quota: Option<Quota>,
-    history: Option<History>,
-}
-
-/// What an imported comment brings with it.
-#[derive(Serialize)]
-pub struct History {
-    /// Microseconds since 1970; `None` for now.
-    pub create_time: Option<i64>,
-    /// Likes by nobody in particular.
-    pub like_count: u32,
-    /// Tells a later import that this row is here, in 32 hexadecimal digits.
-    pub import_key: String,
-    /// Tells it whether the row still says the same.
-    pub import_digest: u32,
+    history: Option<History<u32>>,
 }
 
 impl<'a> Draft<'a> {
@@ -78,24 +67,21 @@ impl<'a> Draft<'a> {
     ) -> Result<v1::Comment, Error> {
         // One quota covers all games, so it is kept in one partition, which may not be this game's.
         let home = store.game_partitions().of_user(self.user);
+        let partition = store.partition_of(&self.game_id);
         self.quota = match quota {
-            Some(quota) if home != store.partition_of(&self.game_id) => {
-                store.spend(home, self.user, quota).await?
-            }
+            Some(quota) if home != partition => store.spend(home, self.user, quota).await?,
             quota => quota,
         };
-        Ok(Comment::message(&self.write(store).await?))
+        let row = match store.write(&POST, partition, &self).await?? {
+            Created::New(row) => row,
+            Created::Repeated(id) => get(store, Some(self.user), &self.game_id, id).await?,
+        };
+        Ok(Comment::message(&row))
     }
 
-    /// Posts it as of its own time, and returns its ID.
-    pub async fn import(self, store: &Store, history: History) -> Result<i64, Error> {
-        Ok(Self { history: Some(history), ..self }.write(store).await?.id.get())
-    }
-
-    async fn write(&self, store: &Store) -> Result<Row<Comment>, Error> {
-        match store.write(&POST, store.partition_of(&self.game_id), self).await?? {
-            Created::New(row) => Ok(row),
-            Created::Repeated(id) => get(store, Some(self.user), &self.game_id, id).await,
-        }
+    /// Posts it as of its own time, with the likes in `history`, and returns its ID.
+    pub async fn import(self, store: &Store, history: History<u32>) -> Result<i64, Error> {
+        let partition = store.partition_of(&self.game_id);
+        Ok(store.write(&IMPORT, partition, &Self { history: Some(history), ..self }).await??)
     }
 }

@@ -18,7 +18,7 @@ reviews.threads = threads_placed_by(function(comment, put)
     put(keys.starred_new .. starred, time)
   end
   put(keys.user_comments .. comment.author, time, true)
-  put(keys.user_game_comments .. keys.pair(comment.author, game_id), time, true)
+  put(keys.user_game_comments .. keys.pair(comment.author, game_id), time)
 end)
 
 -- The game and the live comment that an operation's `game_id` and `id` name. Refuses if either is

@@ -2,14 +2,14 @@ use plaudit_api::{
     Encoded,
     v1::{self, CommentOrder, comment_service_server::CommentService},
 };
-use plaudit_catalog::{Refusal, get_game};
+use plaudit_catalog::Refusal;
 use plaudit_server::{Error, Identified, Listed, Reply, field, list, reply};
 use plaudit_store::{Pages, Quota, Store};
 use tonic::Request;
 
 use crate::{
     delete, fields, get, like,
-    lists::{GameComments, Replies, UserComments},
+    lists::{GameComments, Replies, UserComments, UserGameComments},
     pin,
     post::{Author, Draft},
     thread::Comment,
@@ -22,6 +22,7 @@ pub(crate) struct Comments {
     by_game: Pages<GameComments>,
     by_thread: Pages<Replies>,
     by_user: Pages<UserComments>,
+    by_user_and_game: Pages<UserGameComments>,
 }
 
 impl Comments {
@@ -30,6 +31,7 @@ impl Comments {
             by_game: Pages::new(store.clone()),
             by_thread: Pages::new(store.clone()),
             by_user: Pages::new(store.clone()),
+            by_user_and_game: Pages::new(store.clone()),
             store,
             quota,
         }
@@ -126,10 +128,11 @@ impl CommentService for Comments {
             Some(user) => user,
             None => request.caller()?.user.clone(),
         };
-        let game = field::parse_if_set("game_id", &request.get_ref().game_id)?;
-        if let Some(game) = &game {
-            get_game(&self.store, None, game).await?;
-        }
-        reply(list(&self.by_user, UserComments { user, game }, &request).await?.encode())
+        let Some(game) = field::parse_if_set("game_id", &request.get_ref().game_id)? else {
+            return reply(list(&self.by_user, UserComments(user), &request).await?.encode());
+        };
+        let page = list(&self.by_user_and_game, UserGameComments { user, game }, &request).await?;
+        page.owner().ok_or_else(|| Error::from(Refusal::GameNotFound))?;
+        reply(page.encode())
     }
 }

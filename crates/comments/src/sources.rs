@@ -11,10 +11,7 @@ pub(crate) const ALL: &[Source] = &[
     starred(&schema::STARRED_HOT.family, "heat"),
     starred(&schema::STARRED_NEW.family, TIME),
     Source { counted: true, ..top_level(&schema::USER_COMMENTS.family, &["author"], TIME) },
-    Source {
-        counted: true,
-        ..top_level(&schema::USER_GAME_COMMENTS.family, &["author", "game_id"], TIME)
-    },
+    top_level(&schema::USER_GAME_COMMENTS.family, &["author", "game_id"], TIME),
     Source {
         rows: "comments WHERE NOT deleted_itself",
         ..top_level(&schema::REPLIES.family, &["parent_id"], "-micros(create_time)")

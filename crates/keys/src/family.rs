@@ -48,20 +48,9 @@ impl Family {
         partition.prefix() + self.name + ":" + id
     }
 
-    /// How the [`Name`]s of this user's keys in the family start, and whether that is all of one.
-    pub fn names_about(&self, user: &UserId) -> Option<(String, bool)> {
-        match self.id {
-            IdKind::User => Some((format!("{}:{user}", self.name), true)),
-            IdKind::UserAndText => {
-                Some((format!("{}:{}", self.name, (user.clone(), "").spell()), false))
-            }
-            _ => None,
-        }
-    }
-
-    /// An SQL expression for the [`Name`] whose ID has its parts in these columns.
-    pub fn name_in_sql(&self, columns: &[&str]) -> String {
-        format!("'{}:' || {}", self.name, self.id.spell_in_sql(columns))
+    /// What the [`Name`]s of its keys start with.
+    pub fn stem(&self) -> String {
+        format!("{}:", self.name)
     }
 
     /// Spells an ID that Postgres printed. `None` if it is no ID of this family.
@@ -89,7 +78,7 @@ impl<I: Id> Keyed<I> {
 
     /// The name of the key with this ID.
     pub fn name(&self, id: &I) -> Name {
-        Name(format!("{}:{}", self.family.name, id.spell()))
+        Name(self.family.stem() + &id.spell())
     }
 }
 
@@ -110,11 +99,12 @@ impl Name {
 
     /// Whether the key is one of this user's own, with their ID in its name.
     pub fn is_about(&self, user: &UserId) -> bool {
-        let Some(family) = self.family() else { return false };
-        match family.names_about(user) {
-            Some((name, true)) => self.0 == name,
-            Some((start, false)) => self.0.starts_with(&start),
-            None => family.id == IdKind::Name && Self(self.id().to_owned()).is_about(user),
+        match self.family().map(|family| family.id) {
+            Some(kind @ (IdKind::User | IdKind::UserAndText)) => {
+                kind.parts(self.id()).first() == Some(&user.as_str())
+            }
+            Some(IdKind::Name) => Self(self.id().to_owned()).is_about(user),
+            _ => false,
         }
     }
 

@@ -41,14 +41,4 @@ impl IdKind {
         };
         pair.map(|(first, second)| vec![first, second]).unwrap_or_default()
     }
-
-    pub(crate) fn spell_in_sql(self, columns: &[&str]) -> String {
-        match (self, columns) {
-            (Self::Number, [number]) => format!("lpad({number}::text, 16, '0')"),
-            (Self::UserAndText, [user, text]) => {
-                format!("octet_length({user}) || ':' || {user} || {text}")
-            }
-            _ => format!("concat({})", [&["''"], columns].concat().join(", ")),
-        }
-    }
 }

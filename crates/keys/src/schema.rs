@@ -29,6 +29,13 @@ families! {
     /// A hash from each key with unflushed changes to the first position at which a flush may
     /// release it.
     PINS: () = "pins", Shape::Bookkeeping;
+    /// A hash from each key that has unflushed changes, and was never created for them, to the
+    /// commands that would create it. A flush seals it as it begins.
+    PARKED: () = "parked", Shape::Bookkeeping;
+    /// What was parked when a flush began. The end of a flush drops it.
+    SEALED: () = "sealed", Shape::Bookkeeping;
+    /// A stream of the keys that the last 1,000 writes changed. The end of a flush drops it.
+    RECENT: () = "recent", Shape::Bookkeeping;
     /// A hash from each key whose change Postgres refused to its ID. Each flush rewrites it.
     HELD: () = "held", Shape::Bookkeeping;
     /// The number that a user's call with a request ID produced. Lives for an hour.
@@ -146,8 +153,12 @@ mod tests {
             "{plaudit:g7}:starred_hot:5730"
         );
         assert_eq!(
-            SIZE.name(&USER_GAME_COMMENTS.name(&(ada, game))).key(games),
-            "{plaudit:g7}:size:user_game_comments:3:ada730"
+            SIZE.name(&USER_COMMENTS.name(&ada)).key(games),
+            "{plaudit:g7}:size:user_comments:ada"
+        );
+        assert_eq!(
+            USER_GAME_COMMENTS.name(&(ada, game)).key(games),
+            "{plaudit:g7}:user_game_comments:3:ada730"
         );
     }
 }

@@ -27,6 +27,8 @@ impl Postgres {
         }
         let mut command = cluster.command("postgres", "data")?;
         command.args(["-h", "127.0.0.1", "-k", "", "-p", &port.to_string()]);
+        // With Postgres's own small defaults, a large flush keeps rereading its indexes.
+        command.args(["-c", "shared_buffers=1GB", "-c", "max_wal_size=4GB"]);
         let mut process = Process::spawn("Postgres", &mut command, &dir.join("postgres.log"))?;
 
         // The lock file of an earlier run may still be there, so its first line is checked too.

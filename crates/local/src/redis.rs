@@ -8,9 +8,10 @@ use tokio::{
 
 use crate::{Process, process::find_program};
 
-/// Every write is on disk before it is acknowledged, and nothing is evicted.
-const DURABLE: &str =
-    "appendonly yes\nappendfsync always\nsave \"\"\nmaxmemory-policy noeviction\n";
+/// Every write is on disk before it is acknowledged, and nothing is evicted. At Redis's own minimum
+/// for a rewrite, a busy site would fork it every few seconds.
+const DURABLE: &str = "appendonly yes\nappendfsync always\nsave \"\"\nmaxmemory-policy noeviction\n\
+    auto-aof-rewrite-min-size 512mb\n";
 
 /// A running Redis.
 pub struct Redis {

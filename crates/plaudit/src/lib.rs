@@ -4,4 +4,4 @@
 pub mod cli;
 mod target;
 
-pub use target::{Settings, Target, connect, serve};
+pub use target::{Listeners, Settings, Target, connect, serve};

@@ -7,9 +7,9 @@ use clap::Parser;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-#[tokio::main]
-async fn main() -> ExitCode {
-    match plaudit::cli::Cli::parse().run().await {
+fn main() -> ExitCode {
+    let run = || plaudit::cli::runtime()?.block_on(plaudit::cli::Cli::parse().run());
+    match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("plaudit: {error:#}");

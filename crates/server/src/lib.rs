@@ -4,17 +4,23 @@
 mod auth;
 mod error;
 pub mod field;
+mod health;
 mod layers;
 mod limits;
 mod listing;
+mod monitor;
 mod serve;
+mod services;
 mod watch;
 
 pub use auth::{Caller, Claims, Identified, Provider, Role, Tokens};
 pub use error::Error;
+pub use health::Health;
 pub use limits::RateLimits;
 pub use listing::{Listed, Listing, list};
-pub use serve::{Gatekeeping, Services, serve};
+pub use monitor::monitor;
+pub use serve::{Edge, serve};
+pub use services::Services;
 pub use watch::{Updates, Watches};
 
 /// What a handler returns.

@@ -58,7 +58,7 @@ CREATE TABLE list_sizes (
   size bigint NOT NULL,
   since text NOT NULL,
   drift bigint NOT NULL,
-  PRIMARY KEY (partition, list)
-);
+  PRIMARY KEY (list, partition)
+) WITH (fillfactor = 80);
 COMMENT ON TABLE list_sizes IS
   'The lengths of lists that no other row counts. "since" and "drift" tell how much of Redis''s count they include.';

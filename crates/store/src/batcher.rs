@@ -13,6 +13,7 @@ use foldhash::HashMap;
 use futures_util::FutureExt;
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
+use tracing::Instrument;
 
 use crate::{Error, Result};
 
@@ -43,6 +44,7 @@ impl<I> Limits<I> {
 pub(crate) struct Batcher<K, I, O>(Arc<Shared<K, I, O>>);
 
 struct Shared<K, I, O> {
+    name: &'static str,
     limits: Limits<I>,
     lanes: Mutex<HashMap<K, Lane<I, O>>>,
 }
@@ -66,8 +68,9 @@ where
     I: Send + 'static,
     O: Send + 'static,
 {
-    pub fn new(limits: Limits<I>) -> Self {
-        Self(Arc::new(Shared { limits, lanes: Mutex::default() }))
+    /// `name` is what a trace calls the wait for a batch.
+    pub fn new(name: &'static str, limits: Limits<I>) -> Self {
+        Self(Arc::new(Shared { name, limits, lanes: Mutex::default() }))
     }
 
     /// Queues `item` and returns its output. `run` maps a batch to its outputs, in order, and must
@@ -100,6 +103,7 @@ where
                 }
             });
         }
+        let output = output.instrument(tracing::info_span!("batch", otel.name = self.0.name));
         output.await.unwrap_or_else(|_| Err(Error::bug("a batch left a call unanswered")))
     }
 }
@@ -180,7 +184,7 @@ mod tests {
 
     #[tokio::test]
     async fn waiting_calls_share_batches_up_to_the_capacity() {
-        let batcher = Batcher::new(Limits::serial(4));
+        let batcher = Batcher::new("echo", Limits::serial(4));
         let outputs = join_all((0..6).map(|item| batcher.submit(&(), item, &(), echo))).await;
         let outputs: Vec<_> = outputs.into_iter().map(Result::unwrap).collect();
         assert_eq!(outputs, [(0, 4), (1, 4), (2, 4), (3, 4), (4, 2), (5, 2)]);
@@ -188,7 +192,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_full_lane_sheds_calls() {
-        let batcher = Batcher::new(Limits::serial(4));
+        let batcher = Batcher::new("echo", Limits::serial(4));
         let calls = (0..MAX_WAITING + 7).map(|item| batcher.submit(&(), item, &(), echo));
         let outputs = tokio::task::unconstrained(join_all(calls)).await;
         assert_eq!(outputs.iter().filter(|out| matches!(out, Err(Error::Overloaded))).count(), 7);
@@ -196,7 +200,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_lane_outlives_a_panic() {
-        let batcher = Batcher::new(Limits::serial(1));
+        let batcher = Batcher::new("echo", Limits::serial(1));
         assert!(batcher.submit(&(), usize::MAX, &(), echo).await.is_err());
         assert_eq!(batcher.submit(&(), 1, &(), echo).await.unwrap(), (1, 1));
     }

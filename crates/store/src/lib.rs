@@ -18,8 +18,10 @@ mod imports;
 mod journal;
 mod lists;
 mod marks;
+mod misses;
 mod partition;
 mod postgres;
+mod recent;
 mod records;
 mod redis;
 mod schema;
@@ -34,12 +36,12 @@ pub use imports::{Imported, Importing};
 pub use journal::{Flushed, Retention, Status};
 pub use lists::{Item, List, Page, Pages, Paging, PagingError, Size, View};
 pub use records::{Record, Row};
-pub use schema::{Archived, Schema, Source, Table, Trace};
+pub use schema::{Archived, Fields, Schema, Source, Table, Trace};
 pub use script::Module;
 pub use store::{Config, Store};
 pub use user::Eraser;
 pub use verify::Difference;
-pub use write::{Created, Quota, WriteScript};
+pub use write::{Created, History, Quota, WriteScript};
 
 /// What a slow or much-used path returns. An `async fn` would be compiled again in every crate that
 /// awaits it, and would make each of its callers' futures as large as its own.

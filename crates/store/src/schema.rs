@@ -44,8 +44,8 @@ pub struct Trace {
 
 /// How a family of records or marks is kept in Postgres.
 ///
-/// Rows cross as flat JSON objects. A record's row has `id` and the fields of its state and its
-/// content. A mark's row has `id`, `user_id` and `value`. Times are microseconds since 1970.
+/// A record's row has `id` and the fields of its state and its content. A mark's row has `id`,
+/// `user_id` and `value`. Times are microseconds since 1970.
 #[derive(Debug)]
 pub struct Table {
     /// The keys that it backs.
@@ -54,10 +54,25 @@ pub struct Table {
     pub select: &'static str,
     /// The fields of a record that are content and not state.
     pub content: &'static [&'static str],
-    /// The statements that write changed rows. `$1` is the partition's number, and `$2` a JSON
-    /// array with the latest of each row. Content is null unless it changed. So is the state of a
-    /// record, or the value of a mark, that was removed.
+    /// The fields that are saved. A mark that has no fields of its own is the one field `value`.
+    pub fields: &'static [Fields],
+    /// The statements that write changed rows. `$1` is the partition's number, and the table
+    /// `changed` has the latest of each row: its `id`, its `user_id` and its fields. Content is null
+    /// unless it changed. So is all of a record or a mark that was removed.
     pub save: &'static [&'static str],
+}
+
+/// The names of fields that have one type in SQL.
+#[derive(Debug)]
+pub enum Fields {
+    /// Numbers and times.
+    Bigint(&'static [&'static str]),
+    /// Texts.
+    Text(&'static [&'static str]),
+    /// Flags.
+    Boolean(&'static [&'static str]),
+    /// Lists.
+    Json(&'static [&'static str]),
 }
 
 /// The members of a family of lists, in Postgres. An index must yield each list's rows by `rank`
@@ -76,7 +91,8 @@ pub struct Source {
     pub rank: &'static str,
     /// The column with a member's ID.
     pub id: &'static str,
-    /// Whether scripts keep a [`Size`](crate::Size) for each list.
+    /// Whether scripts keep a [`Size`](crate::Size) for each list. Its ID must then be one text, or
+    /// none.
     pub counted: bool,
 }
 

@@ -1,10 +1,10 @@
 //! A whole installation for one test.
 
-use std::{num::NonZeroU8, ops::Deref, path::Path, sync::Arc, time::Duration};
+use std::{num::NonZeroU8, ops::Deref, path::Path, time::Duration};
 
-use plaudit::{Settings, Target};
+use plaudit::{Listeners, Settings, Target};
 use plaudit_api::v1;
-use plaudit_server::{Gatekeeping, Tokens};
+use plaudit_server::{Edge, Tokens};
 use plaudit_store::{Config, Store};
 use tempfile::TempDir;
 use tokio::net::TcpListener;
@@ -156,13 +156,13 @@ impl Stores {
         let client = Client::connect(listener.local_addr().unwrap().port());
         let store = plaudit::connect(&self.config()).await.unwrap();
         let Options { flush_interval, vote_window, .. } = self.options;
-        let tokens = Arc::new(Tokens::new(Some(SECRET), None).unwrap());
-        let gatekeeping =
-            Gatekeeping { tokens, rate_limits: self.options.rate_limits.parse().unwrap() };
-        let settings = Settings { gatekeeping, flush_interval, vote_window };
+        let rate_limits = self.options.rate_limits.parse().unwrap();
+        let edge = Edge { rate_limits, ..Edge::new(Tokens::new(Some(SECRET), None).unwrap()) };
+        let settings = Settings { edge, drain_delay: Duration::ZERO, flush_interval, vote_window };
+        let listeners = Listeners { grpc: listener, metrics: None };
         let stopping = CancellationToken::new();
         let serving =
-            plaudit::serve(Target::All, listener, store.clone(), settings, stopping.clone());
+            plaudit::serve(Target::All, listeners, store.clone(), settings, stopping.clone());
         let serving = AbortOnDropHandle::new(tokio::spawn(async { serving.await.unwrap() }));
         Replica { store, client, stopping, serving }
     }

@@ -2,6 +2,7 @@
 //! of workers may run at once. It decides when to flush, and `store` knows how.
 
 mod flush;
+mod gauges;
 mod status;
 mod worker;
 
@@ -14,6 +15,7 @@ use plaudit_store::Store;
 use tonic::Request;
 
 pub use flush::flush;
+pub use gauges::observe;
 pub use status::status;
 pub use worker::work;
 

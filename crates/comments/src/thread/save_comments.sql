@@ -1,11 +1,5 @@
 MERGE INTO comments old
-USING json_to_recordset($2::json) new (
-  id bigint, subject text, parent_id bigint, author text, title_weight integer, stars smallint,
-  like_count bigint, reply_count bigint, replier_count bigint, pinned boolean, heat bigint,
-  create_time bigint, deleted boolean,
-  text text, author_title text, reply_to text, update_time bigint,
-  base_likes bigint, import_key uuid, import_digest bigint
-) ON old.id = new.id
+USING changed new ON old.id = new.id
 WHEN MATCHED THEN UPDATE SET
   stars = new.stars, like_count = new.like_count, reply_count = new.reply_count,
   replier_count = new.replier_count, pinned = new.pinned, heat = new.heat,
@@ -21,5 +15,5 @@ WHEN NOT MATCHED THEN INSERT (
 ) VALUES (
   id, $1, subject, parent_id, author, title_weight, stars, like_count, reply_count,
   replier_count, pinned, heat, deleted, deleted, text, author_title, reply_to,
-  instant(create_time), instant(update_time), coalesce(base_likes, 0), import_key, import_digest
+  instant(create_time), instant(update_time), coalesce(base_likes, 0), import_key::uuid, import_digest
 )

@@ -1,6 +1,5 @@
 MERGE INTO comment_repliers old
-USING json_to_recordset($2::json) new (id bigint, user_id text, value bigint)
-ON old.comment_id = new.id AND old.user_id = new.user_id
+USING changed new ON old.comment_id = new.id AND old.user_id = new.user_id
 WHEN MATCHED AND value IS NULL THEN DELETE
 WHEN MATCHED THEN UPDATE SET reply_count = value
 WHEN NOT MATCHED AND value IS NOT NULL THEN INSERT VALUES (id, user_id, value)

@@ -7,8 +7,9 @@ use plaudit_server::{Claims, Tokens};
 
 use super::{
     data_dir::{DataDir, JWT_SECRET},
-    options::{Serving, Storage},
+    options::Storage,
     serve::on_stop_signal,
+    serving::Serving,
 };
 use crate::Target;
 
@@ -29,7 +30,7 @@ impl Dev {
         let secret =
             self.serving.secret.jwt_secret.clone().map_or_else(|| dir.secret(JWT_SECRET), Ok)?;
         let settings = self.serving.settings(Some(&secret)).await?;
-        let listener = self.serving.listen().await?;
+        let listeners = self.serving.addresses.bind().await?;
         let stopping = on_stop_signal()?;
 
         let password = dir.secret("store-password")?;
@@ -42,9 +43,9 @@ impl Dev {
             let next_article = store.next_id(plaudit_board::PARTITION).await?;
             print!(
                 "{}",
-                welcome(listener.local_addr()?, &settings.gatekeeping.tokens, next_article)?
+                welcome(listeners.grpc.local_addr()?, &settings.edge.tokens, next_article)?
             );
-            crate::serve(Target::All, listener, store, settings, stopping).await
+            crate::serve(Target::All, listeners, store, settings, stopping).await
         };
         let served = served.await;
         tokio::try_join!(redis.process.stop(), postgres.process.stop())?;

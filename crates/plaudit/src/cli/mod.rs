@@ -4,10 +4,12 @@ mod backup;
 mod data_dir;
 mod dev;
 mod flush;
+mod health;
 mod import;
-mod logging;
 mod options;
 mod serve;
+mod serving;
+mod telemetry;
 mod token;
 mod user;
 mod verify;
@@ -22,7 +24,7 @@ pub struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    logging: logging::Logging,
+    telemetry: telemetry::Telemetry,
 }
 
 #[derive(Subcommand)]
@@ -31,6 +33,8 @@ enum Command {
     Dev(dev::Dev),
     /// Serve one target, on stores that are run elsewhere
     Serve(serve::Serve),
+    /// Ask a running service on this machine whether it is serving
+    Health(serving::Addresses),
     /// Print a token for a user
     Token(token::Token),
     /// Write everything that is waiting in Redis to Postgres now
@@ -52,18 +56,33 @@ enum Command {
 impl Cli {
     /// Runs the command.
     pub async fn run(self) -> Result<()> {
-        self.logging.start()?;
-        match self.command {
-            Command::Dev(dev) => dev.run().await?,
-            Command::Serve(serve) => serve.run().await?,
-            Command::Token(token) => token.run()?,
-            Command::Flush(installation) => flush::flush(&installation.connect().await?).await?,
-            Command::Status(installation) => flush::status(&installation.connect().await?).await?,
-            Command::Import(import) => import.run().await?,
-            Command::Export(backup) => backup.export().await?,
-            Command::User(user) => user.run().await?,
-            Command::Verify(installation) => verify::verify(&installation.connect().await?).await?,
+        let service = match &self.command {
+            Command::Serve(serve) => format!("plaudit-{:?}", serve.target).to_lowercase(),
+            _ => "plaudit".to_owned(),
+        };
+        self.telemetry.observe(service, Box::pin(self.command.run())).await
+    }
+}
+
+impl Command {
+    async fn run(self) -> Result<()> {
+        match self {
+            Self::Health(addresses) => health::health(&addresses).await?,
+            Self::Dev(dev) => dev.run().await?,
+            Self::Serve(serve) => serve.run().await?,
+            Self::Token(token) => token.run()?,
+            Self::Flush(installation) => flush::flush(&installation.connect().await?).await?,
+            Self::Status(installation) => flush::status(&installation.connect().await?).await?,
+            Self::Import(import) => import.run().await?,
+            Self::Export(backup) => backup.export().await?,
+            Self::User(user) => user.run().await?,
+            Self::Verify(installation) => verify::verify(&installation.connect().await?).await?,
         }
         Ok(())
     }
+}
+
+/// The runtime that commands run on.
+pub fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_multi_thread().enable_all().build()
 }

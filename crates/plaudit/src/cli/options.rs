@@ -1,15 +1,13 @@
 //! The options that several commands share.
 
-use std::{net::SocketAddr, num::NonZeroU8, sync::Arc, time::Duration};
+use std::{num::NonZeroU8, time::Duration};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result};
 use clap::{ArgAction, Args, builder::BoolishValueParser};
-use plaudit_server::{Gatekeeping, Provider, RateLimits, Tokens};
 use plaudit_store::{Config, Store};
-use tokio::net::TcpListener;
 
 use super::data_dir::DataDir;
-use crate::{Settings, connect};
+use crate::connect;
 
 /// Where the stores are.
 #[derive(Args)]
@@ -87,65 +85,6 @@ pub(super) struct Voting {
     /// How long a new article takes votes
     #[arg(long, env = "PLAUDIT_VOTE_WINDOW", default_value = "7d", value_parser = duration)]
     pub vote_window: Duration,
-}
-
-/// How the services behave.
-#[derive(Args)]
-pub(super) struct Serving {
-    /// The address to serve gRPC on
-    #[arg(long, env = "PLAUDIT_LISTEN", default_value = "127.0.0.1:50051")]
-    listen: SocketAddr,
-    #[command(flatten)]
-    pub secret: Secret,
-    /// Where an identity provider publishes its keys, to accept its tokens
-    #[arg(long, env = "PLAUDIT_JWKS_URL")]
-    jwks_url: Option<String>,
-    /// The `iss` that the provider's tokens must have
-    #[arg(long, env = "PLAUDIT_JWT_ISSUER")]
-    jwt_issuer: Option<String>,
-    /// The `aud` that the provider's tokens must have
-    #[arg(long, env = "PLAUDIT_JWT_AUDIENCE")]
-    jwt_audience: Option<String>,
-    /// How fast each user may write; any of these settings, or `off`
-    #[arg(long, env = "PLAUDIT_RATE_LIMITS", default_value = RateLimits::DEFAULT)]
-    rate_limits: RateLimits,
-    /// How often the worker flushes to Postgres
-    #[arg(long, env = "PLAUDIT_FLUSH_INTERVAL", default_value = "30m", value_parser = duration)]
-    flush_interval: Duration,
-    #[command(flatten)]
-    voting: Voting,
-}
-
-impl Serving {
-    pub async fn listen(&self) -> Result<TcpListener> {
-        let listener = TcpListener::bind(self.listen).await;
-        listener.with_context(|| {
-            format!("can't listen on {}; choose another address with --listen", self.listen)
-        })
-    }
-
-    pub async fn settings(&self, secret: Option<&str>) -> Result<Settings> {
-        let provider = match (&self.jwks_url, &self.jwt_issuer, &self.jwt_audience) {
-            (None, ..) if secret.is_none() => bail!("set PLAUDIT_JWT_SECRET or PLAUDIT_JWKS_URL"),
-            (None, ..) => None,
-            (Some(url), Some(issuer), Some(audience))
-                if !issuer.is_empty() && !audience.is_empty() =>
-            {
-                Some(
-                    Provider::connect(url, issuer, audience)
-                        .await
-                        .map_err(|error| anyhow!(error))?,
-                )
-            }
-            _ => bail!("PLAUDIT_JWKS_URL needs PLAUDIT_JWT_ISSUER and PLAUDIT_JWT_AUDIENCE"),
-        };
-        let tokens = Arc::new(Tokens::new(secret, provider)?);
-        Ok(Settings {
-            gatekeeping: Gatekeeping { tokens, rate_limits: self.rate_limits },
-            flush_interval: self.flush_interval,
-            vote_window: self.voting.vote_window,
-        })
-    }
 }
 
 /// Reads a duration such as `30m`. The upper limit keeps times in microseconds below 2^53.

@@ -3,12 +3,15 @@ use clap::Args;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
-use super::options::{Serving, Storage, Urls};
+use super::{
+    options::{Storage, Urls},
+    serving::Serving,
+};
 use crate::Target;
 
 #[derive(Args)]
 pub(super) struct Serve {
-    target: Target,
+    pub target: Target,
     #[command(flatten)]
     urls: Urls,
     #[command(flatten)]
@@ -22,7 +25,8 @@ impl Serve {
         let settings = self.serving.settings(self.serving.secret.jwt_secret.as_deref()).await?;
         let store = self.storage.connect(self.urls).await?;
         let stopping = on_stop_signal()?;
-        crate::serve(self.target, self.serving.listen().await?, store, settings, stopping).await
+        let listeners = self.serving.addresses.bind().await?;
+        crate::serve(self.target, listeners, store, settings, stopping).await
     }
 }
 

@@ -53,6 +53,7 @@ async fn each_wrong_figure_in_postgres_is_listed() {
 #[tokio::test]
 async fn a_cached_copy_that_differs_from_postgres_is_listed() {
     let site = populated().await;
+    site.page(ranking("", ArticleOrder::Top)).await;
     site.verify().await;
     site.sql("UPDATE articles SET title = 'B'; UPDATE comment_likes SET user_id = 'eve'").await;
     let (list, redis) = ("{plaudit:a}:site_top:", &site.stores.redis);

@@ -6,9 +6,9 @@ use jsonwebtoken::{
     AlgorithmFamily, DecodingKey, EncodingKey, Header, Validation, errors::ErrorKind,
     get_current_timestamp,
 };
-use moka::sync::Cache;
 use plaudit_api::v1::ErrorReason;
 use plaudit_keys::text;
+use quick_cache::{Weighter, sync::Cache};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -18,7 +18,8 @@ use crate::Error;
 const MIN_SECRET_BYTES: usize = 32;
 const MAX_TOKEN_BYTES: usize = 8_192;
 const MAX_TITLE_WEIGHT: u16 = 1_000;
-const CACHE_BYTES: u64 = 48 << 20;
+/// Room for about 100,000 short tokens.
+const CACHE_BYTES: u64 = 36 << 20;
 
 /// What a token says.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -75,7 +76,7 @@ pub struct Tokens {
     secret: Option<(EncodingKey, DecodingKey)>,
     provider: Option<Provider>,
     /// Each token is verified once, and then only checked for having lapsed.
-    verified: Cache<Box<str>, Verified, foldhash::fast::RandomState>,
+    verified: Cache<Box<str>, Verified, InBytes>,
 }
 
 #[derive(Clone)]
@@ -84,6 +85,15 @@ struct Verified {
     expiry: u64,
     /// See [`Provider::generation`].
     generation: u64,
+}
+
+#[derive(Clone)]
+struct InBytes;
+
+impl Weighter<Box<str>, Verified> for InBytes {
+    fn weight(&self, token: &Box<str>, _: &Verified) -> u64 {
+        200 + token.len() as u64
+    }
 }
 
 /// Why a token did not give a caller.
@@ -110,14 +120,7 @@ impl Tokens {
         };
         let secret =
             secret.map(str::as_bytes).map(keys).transpose().map_err(|error| explain(&error))?;
-        #[expect(clippy::borrowed_box, reason = "the cache's key type")]
-        let weigh = |token: &Box<str>, _: &_| u32::try_from(token.len() + 300).unwrap_or(u32::MAX);
-        let verified = Cache::builder().max_capacity(CACHE_BYTES).weigher(weigh);
-        Ok(Self {
-            secret,
-            provider,
-            verified: verified.build_with_hasher(foldhash::fast::RandomState::default()),
-        })
+        Ok(Self { secret, provider, verified: Cache::with_weighter(100_000, CACHE_BYTES, InBytes) })
     }
 
     /// Makes a token with the secret, unless a server would refuse its claims.

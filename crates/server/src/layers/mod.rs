@@ -3,12 +3,14 @@
 mod authenticate;
 mod compression;
 mod deadline;
+mod observe;
 mod shed;
 mod throttle;
 
 pub(crate) use authenticate::Authenticate;
 pub(crate) use compression::answer_in_kind;
 pub(crate) use deadline::Deadline;
+pub(crate) use observe::Observe;
 pub(crate) use shed::Shed;
 pub(crate) use throttle::{Throttle, is_about_an_account, is_write};
 

@@ -1,4 +1,5 @@
 use std::{
+    convert::Infallible,
     future::{Ready, ready},
     sync::{
         Arc,
@@ -10,15 +11,15 @@ use std::{
 
 use futures_util::future::Either;
 use http::{Request, Response};
-use moka::sync::Cache;
 use plaudit_keys::UserId;
 use plaudit_store::Quota;
+use quick_cache::sync::Cache;
 use tonic::body::Body;
 use tower::Service;
 
 use crate::{Caller, Error};
 
-const MAX_USERS: u64 = 200_000;
+const MAX_USERS: usize = 200_000;
 
 /// Limits each user's calls of some kind through this process, with no round trip.
 #[derive(Clone)]
@@ -39,10 +40,12 @@ struct Users {
 impl<S> Throttle<S> {
     pub fn new(quota: Option<Quota>, counts: fn(&str) -> bool, inner: S) -> Self {
         let users = quota.map(|quota| {
-            let whole_at = Cache::builder()
-                .max_capacity(MAX_USERS)
-                .time_to_idle(Duration::from_micros(quota.period));
-            Arc::new(Users { quota, counts, started: Instant::now(), whole_at: whole_at.build() })
+            Arc::new(Users {
+                quota,
+                counts,
+                started: Instant::now(),
+                whole_at: Cache::new(MAX_USERS),
+            })
         });
         Self { users, inner }
     }
@@ -55,7 +58,8 @@ impl Users {
         };
         let now = u64::try_from(self.started.elapsed().as_micros()).unwrap_or_default();
         let after = |whole_at: u64| whole_at.max(now) + interval;
-        let whole_at = self.whole_at.get_with_by_ref(&caller.user, Arc::default);
+        let Ok::<_, Infallible>(whole_at) =
+            self.whole_at.get_or_insert_with(&caller.user, || Ok(Arc::default()));
         match whole_at
             .fetch_update(Relaxed, Relaxed, |at| Some(after(at)).filter(|at| at - now <= period))
         {

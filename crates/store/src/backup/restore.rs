@@ -8,7 +8,7 @@ use serde_json::Value;
 use sqlx::{Connection, PgConnection};
 
 use super::{FORMAT, MANIFEST, Manifest, in_file};
-use crate::{Archived, Error, Result, Retention, Store, postgres::composed, records::Fields};
+use crate::{Archived, Error, Result, Retention, Store, postgres::composed, records::Object};
 
 /// About how many bytes of rows go into one statement.
 const BATCH_BYTES: usize = 2 << 20;
@@ -91,7 +91,7 @@ impl Store {
             let at_line =
                 |error: &dyn std::fmt::Display| in_file(path)(format!("line {count}: {error}"));
             let line = line.map_err(|error| at_line(&error))?;
-            let mut row: Fields = serde_json::from_str(&line).map_err(|error| at_line(&error))?;
+            let mut row: Object = serde_json::from_str(&line).map_err(|error| at_line(&error))?;
             if let Some(column) = game_column {
                 let game = row.get(*column).and_then(Value::as_str).unwrap_or_default().parse();
                 let game = game.map_err(|problem| at_line(&format_args!("{column} {problem}")))?;

@@ -2,16 +2,14 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_bytes::ByteBuf;
-use serde_json::{Map, Value};
 use sqlx::Acquire;
 
-use super::Ledger;
+use super::{Ledger, columns::Columns};
 use crate::{
     Error, Result, Store, Table,
     postgres::{bounded, within},
-    records::unpack,
 };
 
 /// If Postgres refuses more rows than this, the fault is not theirs, and the flush fails.
@@ -144,12 +142,19 @@ pub(super) fn span(earlier: Option<(i64, i64)>, later: Option<(i64, i64)>) -> Op
 }
 
 /// Writes all of the rows or, if Postgres refuses a value, none, and returns its complaint.
-async fn try_save(ledger: &mut Ledger, table: &Table, rows: &[Row]) -> Result<Option<String>> {
-    let json = to_json(rows)?;
+async fn try_save(
+    ledger: &mut Ledger,
+    table: &'static Table,
+    rows: &[Row],
+) -> Result<Option<String>> {
+    let mut columns = Columns::new(table, rows.len());
+    for ((id, user), Latest { state, content }) in rows {
+        columns.push(id, user, [state, content.as_ref().map_or(&[], |content| content)])?;
+    }
     let partition = ledger.partition.number();
     let mut savepoint = bounded(ledger.transaction.begin()).await?;
     for &statement in table.save {
-        let query = sqlx::query(statement).bind(partition).bind(&json);
+        let query = columns.query(statement, partition);
         match within(SAVE_TIMEOUT, query.execute(&mut *savepoint)).await? {
             Ok(_) => {}
             Err(sqlx::Error::Database(error))
@@ -168,33 +173,6 @@ async fn try_save(ledger: &mut Ledger, table: &Table, rows: &[Row]) -> Result<Op
 /// A bad value, a broken constraint, a row too large, or an exception from a trigger.
 fn blames_a_row(code: &str) -> bool {
     ["22", "23", "54", "P0"].iter().any(|class| code.starts_with(class))
-}
-
-/// The rows as [`Table::save`] describes them.
-fn to_json(rows: &[Row]) -> Result<String> {
-    #[derive(Serialize)]
-    struct Flat<'a> {
-        id: &'a str,
-        #[serde(flatten)]
-        fields: Map<String, Value>,
-    }
-
-    let mut json = b"[".to_vec();
-    for ((id, user), Latest { state, content }) in rows {
-        let mut fields = Map::new();
-        if user.is_empty() {
-            fields = unpack(Some(state))?.unwrap_or_default();
-            fields.extend(unpack::<Map<_, _>>(content.as_ref())?.unwrap_or_default());
-        } else {
-            fields.insert("user_id".into(), user.as_str().into());
-            fields.insert("value".into(), unpack(Some(state))?.unwrap_or_default());
-        }
-        serde_json::to_writer(&mut json, &Flat { id, fields })?;
-        json.push(b',');
-    }
-    json.pop();
-    json.push(b']');
-    String::from_utf8(json).map_err(|error| Error::bug(error.to_string()))
 }
 
 async fn put_aside(

@@ -30,7 +30,7 @@ const CHUNK_BYTES: usize = 8 << 20;
 /// It also ends after this many reads, however few rows they changed.
 const CHUNK_READS: usize = 128;
 
-static CUT: Script<Stamp> = Script::new(Effect::Upkeep, include_str!("cut.lua"));
+static CUT: Script<(Stamp, bool)> = Script::new(Effect::Upkeep, include_str!("cut.lua"));
 static READ: Script<Stretch> = Script::new(Effect::Upkeep, include_str!("read.lua"));
 static TRIM: Script<bool> = Script::new(Effect::Upkeep, include_str!("trim.lua"));
 
@@ -123,7 +123,24 @@ impl Store {
         retention: Retention,
         flushed: &mut Flushed,
     ) -> Result<()> {
-        let cut = self.run_opened(&CUT, partition, pack(&true)?).await?;
+        // What an unfinished flush has sealed must be dropped before more can be, in a second round.
+        for _ in 0..2 {
+            let (cut, all_sealed) = self.run_opened(&CUT, partition, pack(&true)?).await?;
+            self.flush_up_to(partition, cut, retention, flushed).await?;
+            if all_sealed {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    async fn flush_up_to(
+        &self,
+        partition: Partition,
+        cut: Stamp,
+        retention: Retention,
+        flushed: &mut Flushed,
+    ) -> Result<()> {
         loop {
             let chunk = self.flush_chunk(partition, cut, flushed).await?;
             let trim = pack(&json!({ "epoch": cut.epoch, "upto": chunk.watermark }))?;

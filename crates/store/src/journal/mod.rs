@@ -1,6 +1,7 @@
 //! The journal's way to Postgres. `write/journal.lua` describes its entries.
 
 mod changes;
+mod columns;
 mod flush;
 mod ledger;
 mod release;

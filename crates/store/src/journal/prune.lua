@@ -6,6 +6,7 @@
 local batch = require('batch')
 local head = require('head')
 local keys = require('keys')
+local parking = require('parking')
 local ranking = require('ranking')
 
 local STEP = 500
@@ -27,9 +28,9 @@ return batch.each(function(op)
     pinning[i] = op.prefix .. member
   end
   if members[1] then
-    local held = redis.call('HMGET', keys.held, unpack(pinning))
+    local held, parked = redis.call('HMGET', keys.held, unpack(pinning)), parking.look_up(pinning)
     for i, pin in ipairs(redis.call('HMGET', keys.pins, unpack(pinning))) do
-      if (tonumber(pin) or 0) <= head.released and not held[i] then
+      if (tonumber(pin) or 0) <= head.released and not held[i] and not parked[pinning[i]] then
         flushed[#flushed + 1] = members[i]
       end
     end

@@ -24,6 +24,7 @@ pub enum Retention {
 
 const BRIEF: Duration = Duration::from_secs(3);
 
+static UNSEAL: Script<bool> = Script::new(Effect::Upkeep, include_str!("unseal.lua"));
 static SETTLE: Script<bool> = Script::new(Effect::Upkeep, include_str!("settle.lua"));
 static RELEASE: Script<(String, Vec<Name>)> =
     Script::new(Effect::Upkeep, include_str!("release.lua"));
@@ -51,6 +52,7 @@ impl Store {
             )
         });
         let problem = problem.unwrap_or_default();
+        while !held.is_empty() && self.run_opened(&UNSEAL, partition, pack(&true)?).await? {}
         let op =
             json!({ "epoch": cut.epoch, "cut": cut.sequence, "held": held, "problem": problem });
         if !self.run_opened(&SETTLE, partition, pack(&op)?).await? {

@@ -39,9 +39,14 @@ impl Store {
         self.run(&STATUS, partition, pack(&json!({}))?).await
     }
 
+    /// The used memory of the partition's Redis, as a percentage of `maxmemory`; 0 with no limit.
+    pub async fn memory_percent(&self, partition: Partition) -> Result<u64> {
+        self.link(partition).memory_percent().await
+    }
+
     /// Whether the partition's Redis is nearing `maxmemory`.
     pub async fn is_short_of_memory(&self, partition: Partition) -> Result<bool> {
-        Ok(self.link(partition).memory_percent().await? >= SHORT_OF_MEMORY_PERCENT)
+        Ok(self.memory_percent(partition).await? >= SHORT_OF_MEMORY_PERCENT)
     }
 
     /// Does nothing if Redis is what failed: then the status can't be read either.

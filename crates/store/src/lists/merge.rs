@@ -57,6 +57,7 @@ impl Store {
     ) -> Pending<'a, (Vec<Entry>, Keep)> {
         Box::pin(async move {
             let _turn = self.merges.enter().await?;
+            self.misses.count(self.source(list)?.family, 1);
             let key = &list.key(partition);
             let (mut merged, mut keep) = (Vec::new(), Keep::Yes);
             let mut limit = count.clamp(FIRST_LOAD + 1, MAX_QUERY);

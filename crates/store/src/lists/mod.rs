@@ -8,16 +8,18 @@ mod pages;
 mod paging;
 mod size;
 mod slice;
+mod viewers;
 
 use std::hash::Hash;
 
-use plaudit_keys::{GamePartitions, Name, Partition};
+use plaudit_keys::{GamePartitions, Name, Partition, UserId};
 
 pub use page::{Item, Page};
-pub use pages::{Pages, View};
+pub use pages::Pages;
 pub use paging::{Paging, PagingError};
 pub(crate) use size::SIZES;
 pub use size::Size;
+pub use viewers::View;
 pub(crate) use {entry::Entry, merge::merges};
 
 use crate::{Record, Row};
@@ -38,6 +40,10 @@ pub trait List: Clone + Eq + Hash + Send + Sync + 'static {
     fn partitions(&self, games: GamePartitions) -> Vec<Partition>;
     /// The ID of its owner.
     fn owner(&self) -> <Self::Owner as Record>::Id;
+    /// The user whose mark on the owner has the count, if the owner's own state does not.
+    fn counted_for(&self) -> Option<&UserId> {
+        None
+    }
     /// How many members an owner's part has.
     fn size(&self, owner: &Row<Self::Owner>) -> i64;
 }

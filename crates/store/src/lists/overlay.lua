@@ -4,9 +4,11 @@
 -- Reply  { a `Stamp`, Redis's own entries below `after`, whether Redis knows each member }
 local batch = require('batch')
 local head = require('head')
+local parking = require('parking')
 local ranking = require('ranking')
 
 return batch.each(function(op)
+  parking.claim(op.list)
   local known = {}
   for i, score in ipairs(op.members[1] and batch.spread('ZMSCORE', op.list, op.members) or {}) do
     known[i] = score ~= false

@@ -1,14 +1,11 @@
 //! Puts a page together from the parts of a list and their records.
 
-use std::{
-    sync::{Arc, OnceLock},
-    time::Instant,
-};
+use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use foldhash::HashMap;
 use futures_util::future::try_join_all;
-use plaudit_keys::Partition;
+use plaudit_keys::{Partition, UserId};
 
 use super::{
     Paging,
@@ -20,6 +17,7 @@ use super::{
 use crate::{
     List, Record, Result, Row, Store,
     partition::Stamp,
+    recent::Footprint,
     records::{Address, Keep, Stored},
 };
 
@@ -37,10 +35,10 @@ pub struct Page<L: List> {
     pub encoded: OnceLock<Bytes>,
     /// Where each item is.
     pub(super) addresses: Vec<Address>,
-    /// All of the page was read at or after this.
+    /// All of its first part was read at or after this.
     pub(super) stamp: Stamp,
-    /// When the TTLs of its keys were last renewed.
-    pub(super) renewed: Instant,
+    /// What it was made from, in each partition.
+    pub(super) footprints: Vec<Footprint>,
 }
 
 /// A member of a page. Later reads of the page share it for as long as it is unchanged.
@@ -49,6 +47,8 @@ pub struct Item<R: Record> {
     pub row: Row<R>,
     /// Room for its wire form.
     pub encoded: OnceLock<Bytes>,
+    /// All of its marks, once they have been found to be few. None changes unless the record does.
+    pub(super) marks: OnceLock<HashMap<UserId, R::Mark>>,
     /// Its size in Redis.
     pub(super) bytes: usize,
 }
@@ -60,16 +60,16 @@ impl Store {
     pub(super) async fn read_page<L: List>(
         &self,
         paging: &Paging<L>,
-        partitions: &[Partition],
         previous: Option<&Page<L>>,
-        renew: bool,
     ) -> Result<Option<Page<L>>> {
+        let partitions = &paging.list.partitions(self.game_partitions());
         // A list in one partition skips in Redis and brings its records along. The parts of any
         // other are merged first.
         let single = partitions.len() == 1;
+        let previous = previous.filter(|_| single);
         let (skip, skip_after_merge) = if single { (paging.skip, 0) } else { (0, paging.skip) };
         let take = skip_after_merge + paging.size + 1;
-        let stretch = Stretch { paging, skip, take, with_records: single, previous, renew };
+        let stretch = Stretch { paging, skip, take, with_records: single, previous };
         let parts = partitions.iter().map(|&partition| self.read_part(partition, &stretch));
         let parts: Option<Vec<_>> = try_join_all(parts).await?.into_iter().collect();
         let Some(mut parts) = parts else { return Ok(None) };
@@ -104,8 +104,12 @@ impl Store {
         // A merge takes several steps. It meets a member twice if that sinks between them, and a
         // record that is read after its entry may have been deleted.
         let found = |address: Address| Some((items.remove(&address)??, address));
-        let (items, addresses) = addresses.into_iter().filter_map(found).unzip();
+        let (items, addresses): (_, Vec<_>) = addresses.into_iter().filter_map(found).unzip();
+        let footprints = partitions.iter().zip(&parts);
+        let footprints =
+            footprints.map(|(&at, part)| footprint(&paging.list, at, part, &addresses));
         Ok(Some(Page {
+            footprints: footprints.collect(),
             items,
             addresses,
             next_token: next.unwrap_or_default(),
@@ -113,7 +117,6 @@ impl Store {
             owner: parts[0].owner.take(),
             encoded: OnceLock::new(),
             stamp: parts[0].stamp,
-            renewed: previous.filter(|_| !renew).map_or_else(Instant::now, |page| page.renewed),
         }))
     }
 
@@ -132,8 +135,7 @@ impl Store {
         {
             // A first visit: the next few pages' records come in the same query.
             let (skip, take) = (paging.size, FIRST_LOAD.saturating_sub(paging.size));
-            let ahead =
-                Stretch { paging, skip, take, with_records: false, previous: None, renew: false };
+            let ahead = Stretch { paging, skip, take, with_records: false, previous: None };
             if take > 0
                 && let Some(part) = self.read_part(*partition, &ahead).await?
             {
@@ -160,7 +162,23 @@ fn interleave<L: List>(partitions: &[Partition], parts: &mut [Part<L>]) -> Vec<(
     entries
 }
 
+fn footprint<L: List>(
+    list: &L,
+    partition: Partition,
+    part: &Part<L>,
+    items: &[Address],
+) -> Footprint {
+    let (own, prefix) = (
+        [list.name().key(partition), L::Owner::KEYS.name(&list.owner()).key(partition)],
+        L::Member::KEYS.family.prefix(partition),
+    );
+    let items = items.iter().filter(|(at, _)| *at == partition);
+    let items = items.map(|(_, id)| [&*prefix, id].concat());
+    Footprint::new(partition, part.stamp, own.into_iter().chain(items))
+}
+
 fn item<R: Record>((_, id): &Address, stored: &Stored) -> Result<Option<Arc<Item<R>>>> {
-    let item = |row| Arc::new(Item { row, encoded: OnceLock::new(), bytes: stored.len() });
+    let (encoded, marks) = Default::default();
+    let item = |row| Arc::new(Item { row, encoded, marks, bytes: stored.len() });
     Ok(stored.decode(id)?.map(item))
 }

@@ -1,56 +1,81 @@
-//! Serves pages: readers of one page share a fetch, and the process keeps the last one, so that an
-//! unchanged page costs one small round trip and no decoding.
+//! Serves pages. The process keeps the last of each, so one that is unchanged costs a share of a
+//! small round trip and no decoding. Readers of one that has changed share a fetch.
 
-use std::sync::Arc;
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
+};
 
-use futures_util::future::try_join;
-use moka::sync::Cache;
+use futures_util::future::{try_join, try_join_all};
 use plaudit_keys::UserId;
+use quick_cache::{Weighter, sync::Cache};
 
-use super::{Page, Paging};
+use super::{Page, Paging, View, viewers::Viewers};
 use crate::{
-    Error, List, Record, Result, Store,
+    Error, List, Result, Store,
     batcher::{Batcher, Limits},
-    marks::Marks,
 };
 
 /// About how many bytes of pages are kept for one kind of list.
 const CAPACITY: u64 = 24 << 20;
-const MAX_READERS: usize = 128;
+const TYPICAL_PAGES: usize = 1_000;
+/// A page that has changed this soon after it was read has most likely changed again by the next
+/// time, so it is fetched without asking.
+const RESTLESS: Duration = Duration::from_millis(10);
 
 /// The pages of one kind of list.
 pub struct Pages<L: List>(Arc<Shared<L>>);
 
 struct Shared<L: List> {
     store: Store,
-    latest: Cache<Paging<L>, Arc<Page<L>>, foldhash::fast::RandomState>,
-    readers: Batcher<Paging<L>, Option<UserId>, View<L>>,
+    latest: Cache<Paging<L>, (Arc<Kept<L>>, u64), AsStored>,
+    fetches: Batcher<Paging<L>, (), Arc<Page<L>>>,
+    viewers: Viewers<L>,
 }
 
-/// A page as one reader sees it.
-pub struct View<L: List> {
-    /// What all readers share.
-    pub page: Arc<Page<L>>,
-    /// The reader's marks, each with its item's index, in order.
-    pub marks: Vec<(usize, <L::Member as Record>::Mark)>,
+struct Kept<L: List> {
+    page: Arc<Page<L>>,
+    read: Instant,
+    /// When it is read afresh, which renews the TTL of its keys.
+    expiry: Instant,
+    restless: AtomicBool,
+}
+
+/// Goes by the weight that is stored beside a page, since a page grows as its marks are learnt.
+#[derive(Clone)]
+struct AsStored;
+
+impl<K, V> Weighter<K, (V, u64)> for AsStored {
+    fn weight(&self, _: &K, (_, weight): &(V, u64)) -> u64 {
+        *weight
+    }
 }
 
 impl<L: List> Pages<L> {
     /// Starts with no page kept.
     pub fn new(store: Store) -> Self {
-        // An item is held decoded, encoded alone and encoded in its page.
-        let weigh = |_: &_, page: &Arc<Page<L>>| {
-            let bytes = 1_024 + page.items.iter().map(|item| 512 + 3 * item.bytes).sum::<usize>();
-            bytes.try_into().unwrap_or(u32::MAX)
-        };
-        let latest = Cache::builder().max_capacity(CAPACITY).weigher(weigh);
-        let latest = latest.build_with_hasher(foldhash::fast::RandomState::default());
-        Self(Arc::new(Shared { store, latest, readers: Batcher::new(Limits::serial(MAX_READERS)) }))
+        Self(Arc::new(Shared {
+            latest: Cache::with_weighter(TYPICAL_PAGES, CAPACITY, AsStored),
+            fetches: Batcher::new("fetch a page", Limits::serial(usize::MAX)),
+            viewers: Viewers::new(store.clone()),
+            store,
+        }))
     }
 
     /// Reads a page that reflects every write acknowledged before this call.
     pub async fn read(&self, paging: &Paging<L>, viewer: Option<&UserId>) -> Result<View<L>> {
-        self.0.readers.submit(paging, viewer.cloned(), &self.0, Shared::serve).await
+        let Self(shared) = self;
+        if let Some(kept) = shared.kept(paging).filter(|kept| !kept.restless.load(Relaxed)) {
+            let view = shared.view(paging, kept.page.clone(), viewer);
+            if let (true, view) = try_join(shared.is_unchanged(&kept.page), view).await? {
+                return Ok(view);
+            }
+        }
+        let page = shared.fetches.submit(paging, (), shared, Shared::fetch).await?;
+        shared.view(paging, page, viewer).await
     }
 }
 
@@ -61,45 +86,64 @@ impl<L: List> Clone for Pages<L> {
 }
 
 impl<L: List> Shared<L> {
-    async fn serve(
+    fn kept(&self, paging: &Paging<L>) -> Option<Arc<Kept<L>>> {
+        self.latest.get(paging).map(|(kept, _)| kept).filter(|kept| Instant::now() < kept.expiry)
+    }
+
+    fn keep(&self, paging: Paging<L>, kept: Arc<Kept<L>>) {
+        // An item is held decoded, encoded alone and encoded in its page.
+        let items = kept.page.items.iter().map(|item| {
+            let marks = item.marks.get().into_iter().flatten();
+            512 + 3 * item.bytes + marks.map(|(user, _)| 128 + user.as_str().len()).sum::<usize>()
+        });
+        let weight = 1_024 + items.sum::<usize>() as u64;
+        self.latest.insert(paging, (kept, weight));
+    }
+
+    async fn is_unchanged(&self, page: &Page<L>) -> Result<bool> {
+        if let [only] = &page.footprints[..] {
+            return self.store.is_unchanged(only).await;
+        }
+        let parts = page.footprints.iter().map(|part| self.store.is_unchanged(part));
+        Ok(!try_join_all(parts).await?.contains(&false))
+    }
+
+    async fn view(
+        &self,
+        paging: &Paging<L>,
+        page: Arc<Page<L>>,
+        viewer: Option<&UserId>,
+    ) -> Result<View<L>> {
+        let Some(viewer) = viewer else { return Ok(View { page, marks: Vec::new() }) };
+        let (view, has_grown) = self.viewers.view(page, viewer).await?;
+        if has_grown && let Some(kept) = self.kept(paging) {
+            self.keep(paging.clone(), kept);
+        }
+        Ok(view)
+    }
+
+    async fn fetch(
         self: Arc<Self>,
         paging: Paging<L>,
-        viewers: Vec<Option<UserId>>,
-    ) -> Result<Vec<View<L>>> {
-        let store = &self.store;
-        let partitions = paging.list.partitions(store.game_partitions());
-        let previous = self.latest.get(&paging);
-        let renew =
-            previous.as_ref().is_none_or(|page| page.renewed.elapsed() > store.cache_ttl / 4);
-
-        // The page most likely has the members that it had, so their marks are asked for with it.
-        let mut marks = Marks::<L::Member>::new(store, viewers.iter().flatten().cloned().collect());
-        marks.keep = renew;
-        let expected = previous.as_ref().map_or(&[][..], |page| &page.addresses);
-        let page = store.read_page(&paging, &partitions, previous.as_deref(), renew);
-        let page = match try_join(page, marks.peek(expected)).await?.0.map(Arc::new) {
-            // One stamp can vouch for one partition only.
-            Some(page) if partitions.len() > 1 => page,
-            Some(page) => {
-                self.latest.insert(paging, page.clone());
-                page
-            }
-            None => previous.ok_or_else(|| Error::bug("a page that was never read is current"))?,
+        readers: Vec<()>,
+    ) -> Result<Vec<Arc<Page<L>>>> {
+        let (previous, read) = (self.kept(&paging), Instant::now());
+        let known = previous.as_ref().map(|kept| &*kept.page);
+        let Some(page) = self.store.read_page(&paging, known).await?.map(Arc::new) else {
+            let kept =
+                previous.ok_or_else(|| Error::bug("a page that was never read is current"))?;
+            kept.restless.store(false, Relaxed);
+            return Ok(vec![kept.page.clone(); readers.len()]);
         };
-
-        let mut views: Vec<_> =
-            viewers.iter().map(|_| View { page: page.clone(), marks: Vec::new() }).collect();
-        let signed_in: Vec<_> = (0..viewers.len()).filter(|&at| viewers[at].is_some()).collect();
-        if !signed_in.is_empty() {
-            let marked = page.addresses.iter().zip(&page.items);
-            let marked = marked.filter(|(_, item)| item.row.state.may_have_marks());
-            marks.resolve(marked.map(|(address, _)| address).collect()).await?;
-            for (index, address) in page.addresses.iter().enumerate() {
-                for (user, mark) in marks.on(address)? {
-                    views[signed_in[user]].marks.push((index, mark));
-                }
-            }
-        }
-        Ok(views)
+        let restless = previous.as_ref().is_some_and(|previous| {
+            let mut pairs = page.items.iter().zip(&previous.page.items);
+            read - previous.read < RESTLESS
+                && page.footprints.len() == 1
+                && !pairs.all(|(new, old)| Arc::ptr_eq(new, old))
+        });
+        let expiry = previous.map_or(read + self.store.cache_ttl / 4, |previous| previous.expiry);
+        let kept = Kept { page: page.clone(), read, expiry, restless: restless.into() };
+        self.keep(paging, Arc::new(kept));
+        Ok(vec![page; readers.len()])
     }
 }

@@ -3,6 +3,8 @@
 -- A list is a sorted set, read from the highest score down. It holds every member that ranks at or
 -- above its floor, and every member with unflushed changes. The floor is a member too, at +inf, so
 -- it can't outlive the rest. An entry, a floor and a cursor are each { rank, member }.
+local parking = require('parking')
+
 local ranking = {
   TOP = { 2 ^ 53, '' },
   BOTTOM = { -2 ^ 53, '' },
@@ -27,8 +29,12 @@ function ranking.above(a, b)
 end
 
 -- The list's floor, and the member that holds it. With none, nothing is known to be complete.
+-- It comes before any other use of a list, since it also claims what is parked for it.
 function ranking.floor(list)
   local holder = redis.call('ZRANGE', list, '+inf', '+inf', 'BYSCORE')[1]
+  if not holder then
+    parking.claim(list)
+  end
   return holder and cmsgpack.unpack(holder:sub(2)) or ranking.TOP, holder
 end
 

@@ -1,7 +1,7 @@
-INSERT INTO list_sizes AS old (partition, list, size, since, drift)
-SELECT $1, id, drift, since, drift
-FROM json_to_recordset($2::json) new (id text, since text, drift bigint)
-ON CONFLICT (partition, list) DO UPDATE SET
-  size = old.size + excluded.drift - CASE WHEN old.since = excluded.since THEN old.drift ELSE 0 END,
-  since = excluded.since,
-  drift = excluded.drift
+MERGE INTO list_sizes old
+USING changed new ON old.partition = $1 AND old.list = new.id
+WHEN MATCHED THEN UPDATE SET
+  size = old.size + new.drift - CASE WHEN old.since = new.since THEN old.drift ELSE 0 END,
+  since = new.since,
+  drift = new.drift
+WHEN NOT MATCHED THEN INSERT VALUES ($1, id, drift, since, drift)

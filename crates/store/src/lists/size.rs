@@ -1,7 +1,7 @@
 use plaudit_keys::{Keyed, Name, schema};
 use serde::Deserialize;
 
-use crate::{Record, Row, Schema, Source, Store, Table};
+use crate::{Fields, Record, Row, Schema, Source, Store, Table};
 
 /// The length of a list that no other record counts, such as a user's shelf.
 ///
@@ -45,6 +45,7 @@ pub(crate) const SIZES: Schema = Schema {
         select: "SELECT list AS id, 0 AS drift, size, since AS flushed_since, drift AS flushed_drift \
                  FROM list_sizes WHERE partition = $1",
         content: &["size", "flushed_since", "flushed_drift"],
+        fields: &[Fields::Bigint(&["drift"]), Fields::Text(&["since"])],
         save: &[include_str!("save_sizes.sql")],
     }],
     sources: &[],
@@ -58,7 +59,8 @@ impl Store {
     pub(crate) fn recount(&self) -> String {
         let counts = self.sources().filter(|source| source.counted).map(|source| {
             let Source { family, rows, partition, scope, .. } = source;
-            let list = family.name_in_sql(scope);
+            let stem = format!("'{}'", family.stem());
+            let list = [&[&*stem], *scope].concat().join(" || ");
             format!(
                 "SELECT ({partition})::smallint AS partition, ({list}) COLLATE \"C\" AS list, \
                  count(*) AS size FROM {rows} GROUP BY 1, 2"

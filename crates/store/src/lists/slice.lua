@@ -1,7 +1,8 @@
 -- Reads a stretch of a list, with the records that a page of it needs.
 --
--- Op     { list, owner, after, skip, take, prefix, known, keep }; `prefix` is that of the members'
---        records, if they are wanted, and `known` is { stamp, ids } for those that the caller has
+-- Op     { list, owner, after, skip, take, prefix, known }; `prefix` is that of the members'
+--        records, if they are wanted, and `known` is { stamp, ids } for those that the caller has.
+--        With nothing known, it renews the TTL of what it reads.
 -- Reply  a `Slice`, or nil if nothing has been written since the known stamp
 local batch = require('batch')
 local cache = require('cache')
@@ -15,7 +16,7 @@ local function with_records(op, slice, known)
   end
   -- The record under `key`, unless the caller's copy is current.
   local function read(key, is_known)
-    if op.keep then
+    if not known then
       cache.keep(key)
     end
     local version = is_known and tonumber(redis.call('HGET', key, 'version'))
@@ -36,10 +37,9 @@ end
 
 return batch.each(function(op)
   local known = op.known and op.known.stamp.epoch == head.epoch and op.known
-  if known and known.stamp.sequence == head.sequence and not op.keep then
+  if known and known.stamp.sequence == head.sequence then
     return nil
-  end
-  if op.keep then
+  elseif not known then
     cache.keep(op.list)
   end
 

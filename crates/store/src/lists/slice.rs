@@ -24,7 +24,6 @@ struct Op<'a> {
     take: usize,
     prefix: Option<String>,
     known: Option<Known<'a>>,
-    keep: bool,
 }
 
 #[derive(Serialize)]
@@ -61,10 +60,8 @@ pub(super) struct Stretch<'a, L: List> {
     pub take: usize,
     /// Whether the members' records come along.
     pub with_records: bool,
-    /// The same page as it was last read.
+    /// The same page as it was last read. With none, the TTL of what is read is renewed.
     pub previous: Option<&'a Page<L>>,
-    /// Whether to renew the TTL of what is read.
-    pub renew: bool,
 }
 
 /// A stretch of one part, true to both stores.
@@ -100,13 +97,16 @@ impl Store {
                 stamp: page.stamp,
                 ids: page.addresses.iter().map(|(_, id)| &**id).collect(),
             }),
-            keep: stretch.renew,
         })?;
         let Some(slice) = self.run(&SLICE, partition, op).await? else { return Ok(None) };
         let Slice { stamp, mut entries, owner, records, shortfall } = slice;
 
-        let read_together = owner.as_ref().is_none_or(Stored::is_loaded);
+        let counted_for = list.counted_for();
+        let read_together = counted_for.is_none() && owner.as_ref().is_none_or(Stored::is_loaded);
         let owner = match owner {
+            _ if counted_for.is_some() => {
+                Box::pin(self.get(partition, &list.owner(), counted_for)).await?.map(Arc::new)
+            }
             None => previous.and_then(|page| page.owner.clone()),
             Some(stored) if read_together => stored.decode(&owner_address.1)?.map(Arc::new),
             Some(_) => {

@@ -13,6 +13,7 @@ use serde::Serialize;
 use serde_bytes::ByteBuf;
 use serde_json::Value;
 
+use super::Read;
 use crate::{
     Error, Pending, Result, Store,
     batcher::{Batcher, Limits},
@@ -37,7 +38,10 @@ pub(crate) type Loads = Batcher<Lane, Question, Vec<ByteBuf>>;
 
 pub(crate) fn loads() -> Loads {
     // One batch at a time, and each looks in Redis first: so nothing is loaded twice.
-    Batcher::new(Limits { in_flight: 1, capacity: 256, weigh: |question| question.users.len() })
+    Batcher::new(
+        "load marks",
+        Limits { in_flight: 1, capacity: 256, weigh: |question| question.users.len() },
+    )
 }
 
 static FILL: Script<bool> = Script::new(Effect::Fill, include_str!("fill.lua"));
@@ -83,9 +87,10 @@ async fn load(store: Store, lane: Lane, questions: Vec<Question>) -> Result<Vec<
     for question in &questions {
         asked.entry(&question.id).or_default().extend_from_slice(&question.users);
     }
-    let peeks = asked
-        .iter()
-        .map(|(id, users)| store.peek_marks(partition, family, slice::from_ref(*id), users, false));
+    let peeks = asked.iter().map(|(id, users)| {
+        let (prefix, ids) = (family.prefix(partition), slice::from_ref(*id));
+        store.peek_marks(partition, Read { prefix, ids, users, keep: false, few: 0 })
+    });
     let peeked = try_join_all(peeks).await?;
 
     let mut answers = HashMap::<(&str, &str), ByteBuf>::default();
@@ -111,6 +116,7 @@ async fn load(store: Store, lane: Lane, questions: Vec<Question>) -> Result<Vec<
     }
 
     if !gaps.is_empty() {
+        store.misses.count(family, gaps.len());
         select(&store, lane, &mut gaps).await?;
         // A mark that Redis lacked had no unflushed change, so Postgres's answer is fresh for these
         // callers even if it comes too late to be installed.

@@ -20,13 +20,17 @@ use crate::{
     script::{Effect, Script, pack},
 };
 
+/// A set of up to this many marks is small enough for a process to keep.
+const FEW: usize = 64;
+
 /// What Redis knows of some users' marks on one record.
 #[derive(Deserialize)]
 struct Set {
     /// Packed marks, by the user's index. The others have none, or are unknown if it is partial.
     known: Vec<(usize, ByteBuf)>,
-    #[serde(default)]
     partial: Option<Partial>,
+    /// Every field of the set, and its value, in turn.
+    whole: Option<Vec<ByteBuf>>,
 }
 
 #[derive(Deserialize)]
@@ -52,35 +56,32 @@ struct Read<'a> {
     ids: &'a [String],
     users: &'a [UserId],
     keep: bool,
+    few: usize,
 }
 
 impl Store {
-    async fn peek_marks(
-        &self,
-        partition: Partition,
-        family: &Family,
-        ids: &[String],
-        users: &[UserId],
-        keep: bool,
-    ) -> Result<(Stamp, Vec<Set>)> {
-        let op = pack(&Read { prefix: family.prefix(partition), ids, users, keep })?;
-        self.run(&READ, partition, op).await
+    async fn peek_marks(&self, partition: Partition, op: Read<'_>) -> Result<(Stamp, Vec<Set>)> {
+        self.run(&READ, partition, pack(&op)?).await
     }
 }
 
 /// One read of the marks that some users have on records of one kind.
 pub(crate) struct Marks<'a, R> {
     store: &'a Store,
-    users: Vec<UserId>,
+    users: &'a [UserId],
     sets: HashMap<Address, Set>,
-    /// Whether reading renews the sets' TTL.
-    pub keep: bool,
+    few: usize,
     record: PhantomData<R>,
 }
 
 impl<'a, R: Record> Marks<'a, R> {
-    pub fn new(store: &'a Store, users: Vec<UserId>) -> Self {
-        Self { store, users, sets: HashMap::default(), keep: true, record: PhantomData }
+    pub fn new(store: &'a Store, users: &'a [UserId]) -> Self {
+        Self { store, users, sets: HashMap::default(), few: 0, record: PhantomData }
+    }
+
+    /// Also reads everyone else's marks where they are few, for [`Self::all_on`].
+    pub fn with_small_sets_whole(self) -> Self {
+        Self { few: FEW, ..self }
     }
 
     fn family(&self) -> Option<&'static Family> {
@@ -95,9 +96,10 @@ impl<'a, R: Record> Marks<'a, R> {
     async fn peek_each(&mut self, mut addresses: Vec<&Address>) -> Result<()> {
         let Some(family) = self.family() else { return Ok(()) };
         addresses.retain(|address| !self.sets.contains_key(*address));
-        let (store, users, keep) = (self.store, &self.users, self.keep);
+        let Self { store, users, few, .. } = *self;
         let peeks = by_partition(addresses).into_iter().map(|(partition, ids)| async move {
-            let (_, sets) = store.peek_marks(partition, family, &ids, users, keep).await?;
+            let op = Read { prefix: family.prefix(partition), ids: &ids, users, keep: true, few };
+            let (_, sets) = store.peek_marks(partition, op).await?;
             Result::<_>::Ok(ids.into_iter().map(move |id| (partition, id)).zip(sets))
         });
         let sets = try_join_all(peeks).await?;
@@ -109,7 +111,7 @@ impl<'a, R: Record> Marks<'a, R> {
     pub async fn resolve(&mut self, addresses: Vec<&Address>) -> Result<()> {
         let Some(family) = self.family() else { return Ok(()) };
         self.peek_each(addresses.clone()).await?;
-        let (store, users) = (self.store, &self.users);
+        let (store, users) = (self.store, self.users);
         let mut loads = Vec::new();
         for address in addresses {
             let unknown = self.sets[address].unknown(users.len());
@@ -128,6 +130,19 @@ impl<'a, R: Record> Marks<'a, R> {
             }
         }
         Ok(())
+    }
+
+    /// Everyone's marks on one record, if they came whole.
+    pub fn all_on(&self, address: &Address) -> Result<Option<HashMap<UserId, R::Mark>>> {
+        let Some(Set { whole: Some(fields), .. }) = self.sets.get(address) else { return Ok(None) };
+        let mut marks = HashMap::default();
+        for [user, packed] in fields.as_chunks().0 {
+            // The one field that is no user's ID is the set's header.
+            if let Ok(user) = String::from_utf8_lossy(user).parse() {
+                marks.extend(unpack(Some(packed))?.map(|mark| (user, mark)));
+            }
+        }
+        Ok(Some(marks))
     }
 
     /// The marks on one record, each with its user's index.

@@ -5,10 +5,11 @@
 -- sequence  the position of the last write
 -- cut       the sequence at which the latest flush began
 -- released  the cut of the latest flush that ended; keys last changed by then may be gone
+-- sealed    the cut of the flush that sealed what was parked, until that is dropped
 local keys = require('keys')
 
 local stored =
-  redis.call('HMGET', keys.head, 'server', 'epoch', 'sequence', 'cut', 'released', 'blocks_until')
+  redis.call('HMGET', keys.head, 'server', 'epoch', 'sequence', 'cut', 'released', 'sealed', 'blocks_until')
 
 local head = {
   server = stored[1],
@@ -16,8 +17,9 @@ local head = {
   sequence = tonumber(stored[3]),
   cut = tonumber(stored[4]),
   released = tonumber(stored[5]),
+  sealed = tonumber(stored[6]),
   -- After this time no user is blocked, so writes need not ask.
-  blocks_until = tonumber(stored[6]) or 0,
+  blocks_until = tonumber(stored[7]) or 0,
 }
 
 -- A `Stamp`.

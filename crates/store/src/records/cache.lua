@@ -1,6 +1,7 @@
 -- What reading and filling share: the lifetime of flushed data, and the form of a record.
 local batch = require('batch')
 local keys = require('keys')
+local parking = require('parking')
 
 local cache = {
   -- The header of a set of marks that is all in Redis. Any other header is '>' and the last user
@@ -26,6 +27,9 @@ end
 -- A record as a `Stored`: its state and content, or as much of them as Redis has.
 function cache.record(key)
   local parts = redis.call('HMGET', key, 'state', 'content')
+  if not parts[1] and parking.claim(key) then
+    return cache.record(key)
+  end
   return { parts[1] or nil, parts[2] or nil }
 end
 

@@ -31,19 +31,19 @@ pub(crate) type Loads = Batcher<Lane, Vec<String>, Loaded>;
 
 pub(crate) fn loads() -> Loads {
     // One batch at a time, and each looks in Redis first: so nothing is loaded twice.
-    Batcher::new(Limits { in_flight: 1, capacity: 500, weigh: Vec::len })
+    Batcher::new("load records", Limits { in_flight: 1, capacity: 500, weigh: Vec::len })
 }
 
 static FILL: Script<bool> = Script::new(Effect::Fill, include_str!("fill.lua"));
 
-pub(crate) type Fields = Map<String, Value>;
+pub(crate) type Object = Map<String, Value>;
 
 #[derive(Serialize)]
 struct Fill {
     stamp: Stamp,
     key: String,
-    state: Option<Fields>,
-    content: Option<Fields>,
+    state: Option<Object>,
+    content: Option<Object>,
 }
 
 impl Store {
@@ -90,6 +90,7 @@ async fn attempt(
         return Ok(Some(found));
     }
 
+    store.misses.count(family, missing.len());
     let table = store.table(family.name)?;
     let mut rows = select(store, partition, table, &missing).await?;
     let mut fills = Vec::new();
@@ -119,7 +120,7 @@ pub(crate) async fn select(
     partition: Partition,
     table: &Table,
     ids: &[&str],
-) -> Result<HashMap<String, Fields>> {
+) -> Result<HashMap<String, Object>> {
     let sql = format!(
         "SELECT asked.id, to_json(found) FROM unnest($2::text[]) asked (id) \
          JOIN ({}) found ON found.id = asked.id::{}",
@@ -127,16 +128,16 @@ pub(crate) async fn select(
         id_type(table.family),
     );
     let query = sqlx::query_as(composed(sql)).bind(partition.number()).bind(ids);
-    let rows: Vec<(String, Json<Fields>)> = bounded(query.fetch_all(&store.postgres.loads)).await?;
+    let rows: Vec<(String, Json<Object>)> = bounded(query.fetch_all(&store.postgres.loads)).await?;
     Ok(rows.into_iter().map(|(id, Json(row))| (id, row)).collect())
 }
 
 /// Parts a row into state and content.
-fn split(table: &Table, mut row: Fields) -> (Fields, Fields) {
+fn split(table: &Table, mut row: Object) -> (Object, Object) {
     row.remove("id");
     row.into_iter().partition(|(field, _)| !table.content.contains(&field.as_str()))
 }
 
-fn packed(part: Option<&Fields>) -> Result<ByteBuf> {
+fn packed(part: Option<&Object>) -> Result<ByteBuf> {
     Ok(part.map(pack).transpose()?.map(Vec::from).unwrap_or_default().into())
 }

@@ -10,7 +10,7 @@ use plaudit_keys::{Family, Id, Keyed, Partition, UserId, schema};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_bytes::ByteBuf;
 
-pub(crate) use load::{Fields, Keep, Loads, loads, select};
+pub(crate) use load::{Keep, Loads, Object, loads, select};
 
 use crate::{
     Pending, Result, Store,
@@ -26,11 +26,11 @@ pub trait Record: DeserializeOwned + Send + Sync + 'static {
     /// The part that scripts only carry.
     type Content: DeserializeOwned + Default + Send + Sync;
     /// What a user can have on it, such as a vote.
-    type Mark: DeserializeOwned + Send + Sync;
+    type Mark: DeserializeOwned + Clone + Send + Sync;
 
     /// Its keys.
     const KEYS: &'static Keyed<Self::Id>;
-    /// The keys of its marks, if it takes any.
+    /// The keys of its marks, if it takes any. A write that changes one must also store the record.
     const MARKS: Option<&'static Keyed<Self::Id>> = None;
 
     /// Whether readers may see it.
@@ -122,7 +122,7 @@ impl Store {
     ) -> Result<Vec<Row<R>>> {
         let addresses: Vec<Address> =
             ids.iter().map(|(partition, id)| (*partition, id.spell().into_owned())).collect();
-        let mut marks = Marks::<R>::new(self, viewer.cloned().into_iter().collect());
+        let mut marks = Marks::<R>::new(self, viewer.map_or(&[], std::slice::from_ref));
         let records = self.fetch(&R::KEYS.family, &addresses, Keep::Yes);
         let (stored, ()) = try_join(records, marks.peek(&addresses)).await?;
 

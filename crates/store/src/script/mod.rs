@@ -21,6 +21,7 @@ pub(crate) struct Script<Reply> {
     effect: Effect,
     source: &'static str,
     libraries: &'static [&'static [Module]],
+    batched: bool,
     program: OnceLock<Program>,
     reply: PhantomData<fn() -> Reply>,
 }
@@ -35,11 +36,26 @@ impl<Reply> Script<Reply> {
         source: &'static str,
         libraries: &'static [&'static [Module]],
     ) -> Self {
-        Self { effect, source, libraries, program: OnceLock::new(), reply: PhantomData }
+        Self {
+            effect,
+            source,
+            libraries,
+            batched: true,
+            program: OnceLock::new(),
+            reply: PhantomData,
+        }
+    }
+
+    /// For a script whose callers already share each operation, so that a queue would only add delay.
+    pub const fn unbatched(mut self) -> Self {
+        self.batched = false;
+        self
     }
 
     fn program(&self) -> &Program {
-        self.program.get_or_init(|| Program::assemble(self.effect, self.source, self.libraries))
+        self.program.get_or_init(|| {
+            Program::assemble(self.effect, self.batched, self.source, self.libraries)
+        })
     }
 }
 
@@ -50,11 +66,10 @@ impl Default for Runner {
     fn default() -> Self {
         // With two batches out, Redis works on one while the other's replies are sent. The weights
         // allow 64 small operations or 64 KiB of large ones, which keeps a script short.
-        Self(Batcher::new(Limits {
-            in_flight: 2,
-            capacity: 65_536,
-            weigh: |op| op.len().max(1_024),
-        }))
+        Self(Batcher::new(
+            "run a script",
+            Limits { in_flight: 2, capacity: 65_536, weigh: |op| op.len().max(1_024) },
+        ))
     }
 }
 
@@ -109,6 +124,9 @@ impl Store {
         partition: Partition,
         op: Bytes,
     ) -> Result<Vec<u8>> {
+        if !program.batched {
+            return Ok(self.link(partition).eval(program, &[op]).await?.concat());
+        }
         let eval = |store: Self, (partition, program), ops: Vec<Bytes>| async move {
             store.link(partition).eval(program, &ops).await
         };

@@ -20,14 +20,17 @@ pub struct Module {
 const LIBRARY: &[Module] = &[
     Module { name: "batch", source: include_str!("batch.lua") },
     Module { name: "head", source: include_str!("../partition/head.lua") },
+    Module { name: "parking", source: include_str!("../journal/parking.lua") },
     Module { name: "cache", source: include_str!("../records/cache.lua") },
     Module { name: "ranking", source: include_str!("../lists/ranking.lua") },
     Module { name: "write", source: include_str!("../write/write.lua") },
     Module { name: "call", source: include_str!("../write/call.lua") },
     Module { name: "ids", source: include_str!("../write/ids.lua") },
     Module { name: "journal", source: include_str!("../write/journal.lua") },
+    Module { name: "keyspace", source: include_str!("../write/keyspace.lua") },
     Module { name: "lists", source: include_str!("../write/lists.lua") },
     Module { name: "marks", source: include_str!("../write/marks.lua") },
+    Module { name: "pins", source: include_str!("../write/pins.lua") },
     Module { name: "quotas", source: include_str!("../write/quotas.lua") },
     Module { name: "records", source: include_str!("../write/records.lua") },
     Module { name: "requests", source: include_str!("../write/requests.lua") },
@@ -48,6 +51,7 @@ pub(crate) enum Effect {
 /// A script as Redis gets it.
 pub(crate) struct Program {
     pub effect: Effect,
+    pub batched: bool,
     pub source: String,
     pub sha: String,
     /// The families that it names. `KEYS` holds the partition's prefix, then theirs.
@@ -58,7 +62,12 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    pub(super) fn assemble(effect: Effect, main: &str, libraries: &[&[Module]]) -> Self {
+    pub(super) fn assemble(
+        effect: Effect,
+        batched: bool,
+        main: &str,
+        libraries: &[&[Module]],
+    ) -> Self {
         let mut body = String::new();
         include_modules(main, libraries, &mut vec!["keys"], &mut body);
         body += main;
@@ -79,7 +88,7 @@ impl Program {
         let keys = wrap("keys", &format!("local keys = {{ {prefixes} }}\n{}", plaudit_keys::LUA));
         let source = format!("#!lua{flags}\n{}{keys}{body}", include_str!("require.lua"));
         let sha = redis::Script::new(&source).get_hash().to_owned();
-        Self { effect, source, sha, families }
+        Self { effect, batched, source, sha, families }
     }
 }
 

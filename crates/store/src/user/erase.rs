@@ -5,7 +5,7 @@
 //! interrupted leaves the site consistent, and is finished by running it again.
 
 use futures_util::{TryStreamExt, future::try_join_all, stream};
-use plaudit_keys::{Name, Partition, UserId, schema};
+use plaudit_keys::{IdKind, Name, Partition, UserId};
 use serde::de::IgnoredAny;
 use serde_json::json;
 
@@ -100,13 +100,13 @@ impl Store {
 
     /// Deletes the rows that count the user's lists, which are all empty by now.
     async fn drop_sizes(&self, user: &UserId) -> Result<()> {
-        let starts: Vec<_> =
-            schema::ALL.iter().filter_map(|family| family.names_about(user)).collect();
+        let own = self.sources().filter(|source| source.family.id == IdKind::User);
+        let lists: Vec<_> = own.map(|source| source.family.stem() + user.as_str()).collect();
         let numbers: Vec<_> = self.partitions().map(Partition::number).collect();
-        let (starts, exact): (Vec<_>, Vec<_>) = starts.into_iter().unzip();
-        let query =
-            sqlx::query(include_str!("drop_sizes.sql")).bind(numbers).bind(starts).bind(exact);
-        bounded(query.execute(&self.postgres.upkeep)).await.map(drop)
+        let query = sqlx::query(
+            "DELETE FROM list_sizes WHERE partition = ANY ($1) AND list = ANY ($2) AND size = 0",
+        );
+        bounded(query.bind(numbers).bind(lists).execute(&self.postgres.upkeep)).await.map(drop)
     }
 
     async fn sweep(&self, partition: Partition, user: &UserId) -> Result<()> {

@@ -17,7 +17,7 @@ use crate::{
     lists::Entry,
     partition::Stamp,
     postgres::{bounded, composed},
-    records::{Fields, Stored, select, unpack},
+    records::{Object, Stored, select, unpack},
     schema::id_type,
     script::{Effect, Script, pack},
 };
@@ -46,7 +46,7 @@ enum Sample {
 }
 
 /// Figures by name, in Redis and in Postgres.
-type Comparison = [Fields; 2];
+type Comparison = [Object; 2];
 
 impl Store {
     pub(super) async fn verify_cached(
@@ -125,8 +125,8 @@ impl Store {
             let sizes = [cached, row.remove("size").unwrap_or(0.into())];
             return Ok(sizes.map(|size| [("size".to_owned(), size)].into_iter().collect()));
         }
-        let mut cached: Fields = unpack(stored.state.as_ref())?.unwrap_or_default();
-        cached.extend(unpack::<Fields>(stored.content.as_ref())?.unwrap_or_default());
+        let mut cached: Object = unpack(stored.state.as_ref())?.unwrap_or_default();
+        cached.extend(unpack::<Object>(stored.content.as_ref())?.unwrap_or_default());
         // A new record may carry fields that are written to Postgres and never read back.
         cached.retain(|field, _| row.is_empty() || row.contains_key(field));
         Ok([cached, row])
@@ -185,7 +185,7 @@ impl Store {
 }
 
 fn differences(name: &Name, [cached, stored]: &Comparison) -> Vec<Difference> {
-    let show = |figures: &Fields, figure| {
+    let show = |figures: &Object, figure| {
         figures.get(figure).filter(|it| !it.is_null()).map(Value::to_string)
     };
     let figures: BTreeSet<_> = cached.keys().chain(stored.keys()).collect();

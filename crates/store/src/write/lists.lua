@@ -2,12 +2,11 @@
 --
 -- A member whose rank changes is added to its list wherever it ranks, and one that leaves stays at
 -- -inf, so that Redis can overrule Postgres about it until the next flush. No list is loaded first.
-local batch = require('batch')
-local journal = require('journal')
+local keyspace = require('keyspace')
 local sizes = require('sizes')
 
 local lists = {}
-local additions = {}
+local moved, additions = {}, {}
 
 -- The move being worked out: the member, its old ranks, and which of those lists are counted.
 local member
@@ -19,7 +18,7 @@ local function add(list, score)
     args[#args + 1] = score
     args[#args + 1] = member
   else
-    additions[list] = { score, member }
+    moved[#moved + 1], additions[list] = list, { score, member }
   end
 end
 
@@ -60,9 +59,9 @@ function lists.move(id, place, before, after, context)
 end
 
 function lists.commit()
-  for list, args in pairs(additions) do
-    batch.spread('ZADD', list, args)
-    journal.pin(list)
+  keyspace.may_park(moved)
+  for _, list in ipairs(moved) do
+    keyspace.change('ZADD', list, additions[list])
   end
 end
 

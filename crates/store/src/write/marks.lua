@@ -2,11 +2,11 @@
 --
 -- A set may be too large to load, so a user's mark is a value, none (the empty string) or unknown
 -- (no field). The field with the empty name is `COMPLETE` once no field means none.
-local batch = require('batch')
 local cache = require('cache')
 local call = require('call')
 local journal = require('journal')
 local keys = require('keys')
+local keyspace = require('keyspace')
 local lists = require('lists')
 
 local marks = {}
@@ -90,8 +90,7 @@ function marks.commit()
       fields[#fields + 1] = packed
       journal.add(set.kind.family, set.id, user, packed)
     end
-    batch.spread('HSET', set.key, fields)
-    journal.pin(set.key)
+    keyspace.change('HSET', set.key, fields)
   end
 end
 

@@ -1,5 +1,6 @@
 //! Writes: one script checks, changes the data and appends to the journal, or does nothing.
 
+mod history;
 mod quota;
 
 use std::time::Duration;
@@ -7,6 +8,7 @@ use std::time::Duration;
 use plaudit_keys::{Partition, UserId};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+pub use history::History;
 pub use quota::Quota;
 
 use crate::{

@@ -3,10 +3,12 @@ local cache = require('cache')
 local call = require('call')
 local journal = require('journal')
 local keys = require('keys')
+local keyspace = require('keyspace')
 local lists = require('lists')
+local parking = require('parking')
 
 local records = {}
-local opened, changed = {}, {}
+local opened, changed, historical = {}, {}, {}
 
 local Kind = {}
 Kind.__index = Kind
@@ -22,7 +24,7 @@ local function open(kind, id)
   local key = kind.prefix .. id
   local record = opened[key]
   if not record then
-    local stored = redis.call('HGET', key, 'state')
+    local stored = redis.call('HGET', key, 'state') or parking.claim(key) and redis.call('HGET', key, 'state')
     if not stored then
       return nil
     end
@@ -74,6 +76,11 @@ function Kind:put(id, state, content)
   end
 end
 
+-- Tells that a record which was just created is history, and unlikely to be read soon.
+function Kind:park(id)
+  historical[#historical + 1] = self.prefix .. id
+end
+
 -- Records that writes depend on stay as long as those that are read.
 function records.keep()
   for key, record in pairs(opened) do
@@ -92,18 +99,14 @@ function records.rank()
 end
 
 function records.commit(version)
+  keyspace.may_park(historical)
   for _, record in ipairs(changed) do
-    local state, content = record.state and cmsgpack.pack(record.state) or '', nil
-    if record.content_changed then
-      content = cmsgpack.pack(record.content)
-      redis.call('HSET', record.key, 'version', version, 'state', state, 'content', content)
-    elseif record.stored == '' then
-      redis.call('HSET', record.key, 'version', version, 'state', state, 'content', '')
-    else
-      redis.call('HSET', record.key, 'version', version, 'state', state)
-    end
+    local state = record.state and cmsgpack.pack(record.state) or ''
+    local content = record.content_changed and cmsgpack.pack(record.content) or nil
+    local stored_content = content or record.stored == '' and '' or nil
+    keyspace.change('HSET', record.key,
+      { 'version', version, 'state', state, stored_content and 'content', stored_content })
     journal.add(record.kind.family, record.id, '', state, content)
-    journal.pin(record.key)
   end
 end
 

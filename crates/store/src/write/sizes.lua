@@ -2,25 +2,30 @@
 local head = require('head')
 local journal = require('journal')
 local keys = require('keys')
+local keyspace = require('keyspace')
 
 local sizes = {}
-local steps = {}
+local counted, steps = {}, {}
 
 function sizes.add(list, step)
-  steps[list] = (steps[list] or 0) + step
+  local key = keys.size .. keys.name(list)
+  if not steps[key] then
+    counted[#counted + 1] = key
+  end
+  steps[key] = (steps[key] or 0) + step
 end
 
 function sizes.commit(version)
-  for list, step in pairs(steps) do
-    local name = keys.name(list)
-    local key = keys.size .. name
-    local size = cmsgpack.unpack(redis.call('HGET', key, 'state') or '') or { drift = 0 }
-    size.since = size.since or string.format('%s-%d', version, head.epoch)
-    size.drift = size.drift + step
+  local family, now = keys.family(keys.size), string.format('%s-%d', version, head.epoch)
+  keyspace.may_park(counted)
+  for _, key in ipairs(counted) do
+    local parked = keyspace.last_parked(key)
+    local stored = parked and (parked[2] or '') or redis.call('HGET', key, 'state') or ''
+    local size = cmsgpack.unpack(stored) or { since = now, drift = 0 }
+    size.since, size.drift = size.since or now, size.drift + steps[key]
     local state = cmsgpack.pack(size)
-    redis.call('HSET', key, 'version', version, 'state', state)
-    journal.add(keys.family(keys.size), name, '', state)
-    journal.pin(key)
+    keyspace.change('HSET', key, { 'state', state, 'version', version })
+    journal.add(family, key:sub(#keys.size + 1), '', state)
   end
 end
 

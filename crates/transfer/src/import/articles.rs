@@ -1,5 +1,5 @@
 use plaudit_api::v1;
-use plaudit_articles::{Draft, History};
+use plaudit_articles::Draft;
 use plaudit_keys::UserId;
 use plaudit_server::Error;
 use plaudit_store::Store;
@@ -76,14 +76,7 @@ impl Item for Article {
     }
 
     async fn write(&self, store: &Store, options: &Options, _: i64) -> Result<Option<i64>, Error> {
-        let Self { origin, create_time, votes: (upvotes, downvotes), .. } = *self;
-        let history = History {
-            create_time,
-            upvotes,
-            downvotes,
-            import_key: origin.hex(),
-            import_digest: origin.digest,
-        };
+        let history = self.origin.history(self.create_time, self.votes);
         Draft::parse(&self.author, &self.request(), options.vote_window)?
             .import(store, history)
             .await

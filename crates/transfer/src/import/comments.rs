@@ -1,6 +1,6 @@
 use anyhow::{Result, ensure};
 use plaudit_api::v1::{self, ErrorReason};
-use plaudit_comments::{Author, Draft, History};
+use plaudit_comments::{Author, Draft};
 use plaudit_games::Upsert;
 use plaudit_keys::UserId;
 use plaudit_server::Error;
@@ -45,13 +45,7 @@ impl Comment {
     }
 
     async fn post(&self, store: &Store, parent_id: i64) -> Result<i64, Error> {
-        let Self { origin, create_time, like_count, .. } = *self;
-        let history = History {
-            create_time,
-            like_count,
-            import_key: origin.hex(),
-            import_digest: origin.digest,
-        };
+        let history = self.origin.history(self.create_time, self.like_count);
         Draft::parse(self.author(), &self.request(parent_id))?.import(store, history).await
     }
 }
@@ -113,6 +107,10 @@ impl Item for Comment {
 
     fn origin(&self) -> Option<Origin> {
         Some(self.origin)
+    }
+
+    fn subject(&self) -> &str {
+        &self.game_id
     }
 
     fn parent(&self) -> Option<u128> {

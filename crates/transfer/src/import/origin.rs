@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use plaudit_keys::UserId;
 use plaudit_server::field;
+use plaudit_store::History;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -71,8 +72,9 @@ impl<'a> Origins<'a> {
 }
 
 impl Origin {
-    pub fn hex(self) -> String {
-        format!("{:032x}", self.key)
+    pub fn history<Counts>(self, create_time: Option<i64>, counts: Counts) -> History<Counts> {
+        let import_key = format!("{:032x}", self.key);
+        History { create_time, counts, import_key, import_digest: self.digest }
     }
 
     /// The row's author, or an anonymous one of its own.

@@ -41,6 +41,12 @@ pub(super) trait Item: Serialize + DeserializeOwned {
         None
     }
 
+    /// What it is about. Rows that share this are written together, and so share most of the work.
+    #[expect(clippy::unnecessary_literal_bound, reason = "others borrow it")]
+    fn subject(&self) -> &str {
+        ""
+    }
+
     /// The key of the row that it answers.
     fn parent(&self) -> Option<u128> {
         None
@@ -187,6 +193,7 @@ impl Run<'_> {
             }
         }
 
+        ready.sort_by(|a, b| a.1.subject().cmp(b.1.subject()));
         let (store, options) = (self.store, self.options);
         let write = async |(_, item, parent_id): &(u64, T, i64)| {
             if options.dry_run { Ok(Some(0)) } else { item.write(store, options, *parent_id).await }

@@ -1,0 +1,113 @@
+//! A running site with data in it. `data.sql` writes the rows straight into Postgres.
+
+use futures_util::{StreamExt, stream};
+use plaudit_api::v1::{self, CommentOrder};
+use plaudit_testkit::{
+    Client, ListRpc, Node, Options, Stores,
+    requests::{comments, get_game},
+};
+
+pub const GROUPS: usize = 200;
+pub const GAMES: usize = 1_000;
+pub const USERS: usize = 100_000;
+/// Traffic goes to so many of the latest articles, and of the first comments on each game, however
+/// many more there are.
+const OPEN_ARTICLES: usize = 100_000;
+const SEEN_COMMENTS: usize = 100;
+
+/// Every limit is checked, and none is reached.
+const RATE_LIMITS: &str = "posts=100000/1s,comments=100000/1s,actions=100000/1s,accounts=1000/1s";
+
+/// How much data there is.
+#[derive(Clone, Copy)]
+pub struct Scale {
+    /// It has ten times as many comments.
+    pub articles: usize,
+}
+
+impl Scale {
+    pub fn open_articles(self) -> usize {
+        self.articles.min(OPEN_ARTICLES)
+    }
+
+    pub fn seen_comments(self) -> usize {
+        (10 * self.articles / GAMES).min(SEEN_COMMENTS)
+    }
+
+    /// The ID of the article that so many came after.
+    pub fn article(self, age: usize) -> i64 {
+        (self.articles - age).try_into().unwrap()
+    }
+}
+
+pub fn game_id(game: usize) -> String {
+    format!("game-{game}")
+}
+
+/// The ID of a game's comment that so many came before.
+pub fn comment_id(game: usize, place: usize) -> i64 {
+    (1 + game + GAMES * place).try_into().unwrap()
+}
+
+pub struct Site {
+    pub node: Node,
+    pub stores: Stores,
+    pub scale: Scale,
+}
+
+impl Site {
+    pub async fn start(scale: Scale) -> Self {
+        let (node, stores) =
+            crate::start(Options { rate_limits: RATE_LIMITS, ..Options::single() }).await;
+        let sql = include_str!("data.sql")
+            .replace("{ARTICLES}", &scale.articles.to_string())
+            .replace("{COMMENTS}", &(10 * scale.articles).to_string());
+        stores.postgres.sql(&sql).await;
+        let site = Self { node, stores, scale };
+        site.settle().await;
+        site.cool().await;
+        site
+    }
+
+    /// Has Postgres do now what it would otherwise do during a measurement.
+    pub async fn settle(&self) {
+        self.stores.postgres.sql("VACUUM ANALYZE").await;
+        self.stores.postgres.sql("CHECKPOINT").await;
+    }
+
+    /// Returns how many writes that was.
+    pub async fn flush(&self) -> u32 {
+        let flushed = self.node.client().admin().call(v1::FlushRequest {}).await;
+        flushed.write_count.try_into().unwrap()
+    }
+
+    /// Leaves the data in Postgres alone. The new epoch also voids the pages that the process keeps.
+    pub async fn cool(&self) {
+        self.flush().await;
+        self.stores.redis.wipe().await;
+        self.node.client().admin().call(v1::GetStatusRequest {}).await;
+    }
+
+    /// Reads all that traffic goes to. Each stranger who asks brings in more of a long set of marks.
+    pub async fn warm(&self) {
+        let (client, scale) = (self.node.client(), self.scale);
+        let strangers: Vec<_> = (0..100).map(|n| client.user(&format!("stranger-{n}"))).collect();
+        let articles = async |(reader, from): (&Client, usize)| {
+            let article_ids = (from..from + 100).map(|age| scale.article(age)).collect();
+            reader.call(v1::BatchGetArticlesRequest { article_ids }).await;
+        };
+        let all = (0..scale.open_articles()).step_by(100).map(|from| (&strangers[0], from));
+        let most_voted = strangers.iter().map(|reader| (reader, 0));
+        stream::iter(all.chain(most_voted)).for_each_concurrent(4, articles).await;
+
+        let strangers = &strangers;
+        let game = async |game: usize| {
+            let id = game_id(game);
+            strangers[0].call(comments(&id, CommentOrder::Hot).paged(100, "", 0)).await;
+            for reader in &strangers[..5] {
+                reader.call(get_game(&id)).await;
+            }
+        };
+        stream::iter(0..GAMES).for_each_concurrent(4, game).await;
+    }
+}

@@ -1,0 +1,50 @@
+-- Changes that wait for a key which Redis does not have.
+--
+-- Most lists that a write moves something in, such as its author's, are not read before the next
+-- flush. Creating, pinning, releasing and expiring a key for each would be most of the write's
+-- cost. So the commands for such a key are parked in one hash, which a flush drops whole.
+--
+-- A key never exists while something is parked for it. So whoever finds a list, a size or a record
+-- missing, or is about to create one, claims it first.
+local batch = require('batch')
+local head = require('head')
+local keys = require('keys')
+
+local parking = {}
+
+-- The older first.
+local LOTS = head.sealed and { keys.sealed, keys.parked } or { keys.parked }
+
+-- Runs the commands that are parked for `key`, and pins it. Returns whether there were any.
+function parking.claim(key)
+  local claimed = false
+  for _, lot in ipairs(LOTS) do
+    local parked = redis.call('HGET', lot, key)
+    if parked then
+      local commands = { cmsgpack.unpack(parked) }
+      for i = 1, #commands, 2 do
+        batch.spread(commands[i], key, commands[i + 1])
+      end
+      redis.call('HDEL', lot, key)
+      redis.call('HSET', keys.pins, key, head.sequence)
+      claimed = true
+    end
+  end
+  return claimed
+end
+
+-- The latest of what is parked for each of the keys that have anything, and which of those are in
+-- the hash that takes new commands.
+function parking.look_up(asked)
+  local found, open = {}, {}
+  for _, lot in ipairs(asked[1] and LOTS or {}) do
+    for i, parked in ipairs(batch.spread('HMGET', lot, asked)) do
+      if parked then
+        found[asked[i]], open[asked[i]] = parked, lot == keys.parked
+      end
+    end
+  end
+  return found, open
+end
+
+return parking

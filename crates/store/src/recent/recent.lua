@@ -1,0 +1,29 @@
+-- Tells which keys have changed since a position.
+--
+-- Op     { epoch, sequence }
+-- Reply  { a `Stamp`, { sequence, keys } for each later batch of writes }, with no list if that is
+--        too long ago. Zero bytes part the keys.
+local batch = require('batch')
+local head = require('head')
+local keys = require('keys')
+
+local MAX_WRITES = 1000
+
+local function changes_after(sequence)
+  local changes = {}
+  if sequence < head.sequence then
+    local entries = redis.call('XRANGE', keys.recent, string.format('%d', sequence + 1), '+')
+    if not entries[1] or tonumber(entries[1][2][2]) ~= sequence then
+      return nil
+    end
+    for i, entry in ipairs(entries) do
+      changes[i] = { tonumber(entry[1]:match('%d+')), entry[2][4] }
+    end
+  end
+  return changes
+end
+
+return batch.each(function(op)
+  local is_recent = op.epoch == head.epoch and head.sequence - op.sequence <= MAX_WRITES
+  return { head.stamp(), is_recent and changes_after(op.sequence) or nil }
+end)

@@ -1,0 +1,14 @@
+use serde::Serialize;
+
+/// What an imported record brings with it.
+#[derive(Serialize)]
+pub struct History<Counts> {
+    /// Microseconds since 1970; `None` for now.
+    pub create_time: Option<i64>,
+    /// The votes or likes that it had, by nobody in particular.
+    pub counts: Counts,
+    /// Tells a later import that this row is here, in 32 hexadecimal digits.
+    pub import_key: String,
+    /// Tells it whether the row still says the same.
+    pub import_digest: u32,
+}
