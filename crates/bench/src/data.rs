@@ -10,7 +10,7 @@ use plaudit_testkit::{
 pub const GROUPS: usize = 200;
 pub const GAMES: usize = 1_000;
 pub const USERS: usize = 100_000;
-/// Traffic goes to so many of the latest articles, and of the first comments on each game, however
+/// Traffic goes to so many of the latest articles, and of the latest comments on each game, however
 /// many more there are.
 const OPEN_ARTICLES: usize = 100_000;
 const SEEN_COMMENTS: usize = 100;
@@ -38,15 +38,15 @@ impl Scale {
     pub fn article(self, age: usize) -> i64 {
         (self.articles - age).try_into().unwrap()
     }
+
+    /// The ID of the comment that so many came after on its game.
+    pub fn comment(self, game: usize, age: usize) -> i64 {
+        (10 * self.articles + 1 + game - GAMES * (age + 1)).try_into().unwrap()
+    }
 }
 
 pub fn game_id(game: usize) -> String {
     format!("game-{game}")
-}
-
-/// The ID of a game's comment that so many came before.
-pub fn comment_id(game: usize, place: usize) -> i64 {
-    (1 + game + GAMES * place).try_into().unwrap()
 }
 
 pub struct Site {

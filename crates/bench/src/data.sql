@@ -32,7 +32,8 @@ INSERT INTO article_groups SELECT id, unnest(groups), score, votes, create_time 
 INSERT INTO groups SELECT group_name, count(*) FROM article_groups GROUP BY 1;
 
 INSERT INTO comment_likes
-SELECT DISTINCT 1 + pg_temp.skewed(1000) + 1000 * pg_temp.skewed(least({COMMENTS} / 1000, 100)),
+SELECT DISTINCT
+  {COMMENTS} - 999 + pg_temp.skewed(1000) - 1000 * pg_temp.skewed(least({COMMENTS} / 1000, 100)),
   'user-' || floor(random() * 100000)
 FROM generate_series(1, 3 * least({COMMENTS} / 10, 100000));
 

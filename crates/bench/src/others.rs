@@ -11,7 +11,7 @@ use plaudit_testkit::{
     },
 };
 
-use crate::data::{Scale, Site, comment_id, game_id};
+use crate::data::{Scale, Site, game_id};
 
 const SAMPLES: usize = 9;
 const GAME: &str = "game-1";
@@ -71,7 +71,7 @@ impl Timer {
     }
 
     async fn time_comments(&mut self) {
-        let (popular, own) = (comment_id(1, 0), self.user.say(comment(GAME, "Words")).await);
+        let (popular, own) = (self.site.scale.comment(1, 0), self.user.say(comment(GAME, "Words")).await);
         for _ in 0..20 {
             self.user.say(reply(GAME, popular)).await;
         }

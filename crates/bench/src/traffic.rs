@@ -17,7 +17,7 @@ use plaudit_testkit::{
 };
 
 use crate::{
-    data::{GAMES, GROUPS, Scale, Site, USERS, comment_id, game_id},
+    data::{GAMES, GROUPS, Scale, Site, USERS, game_id},
     load::{Measured, Until, drive},
     wire::Wire,
 };
@@ -115,7 +115,7 @@ impl Traffic {
             Call::SignedInPage(list) => read(wire, Some(user), list).await,
             Call::Mix(list) if !n.is_multiple_of(10) => read(wire, None, list).await,
             Call::Like | Call::Mix(List::Comments) => {
-                let id = comment_id(game, skewed(self.scale.seen_comments()));
+                let id = self.scale.comment(game, skewed(self.scale.seen_comments()));
                 let liked = self.turn(("like", who, id)) % 2 == 0;
                 assert_eq!(wire.call(user, like(&game_id(game), id, liked)).await.my_like, liked);
             }

@@ -13,16 +13,16 @@ local function place(article, put)
     return
   end
   local score, time, votes = article.score, article.create_time, article.upvotes - article.downvotes
-  put(keys.site_score, score)
-  put(keys.site_new, time, true)
-  put(keys.site_top, votes)
-  put(keys.author_score .. article.author, score)
-  put(keys.author_new .. article.author, time, true)
-  put(keys.author_top .. article.author, votes)
+  put(keys.site_score, '', score)
+  put(keys.site_new, '', time, true)
+  put(keys.site_top, '', votes)
+  put(keys.author_score, article.author, score)
+  put(keys.author_new, article.author, time, true)
+  put(keys.author_top, article.author, votes)
   for _, group in ipairs(article.groups) do
-    put(keys.group_score .. group, score)
-    put(keys.group_new .. group, time)
-    put(keys.group_top .. group, votes)
+    put(keys.group_score, group, score)
+    put(keys.group_new, group, time)
+    put(keys.group_top, group, votes)
   end
 end
 

@@ -3,7 +3,7 @@ local keys = require('keys')
 local records = require('records')
 
 local kind = records.kind(keys.group, function(group, put)
-  put(keys.groups, group.article_count, true)
+  put(keys.groups, '', group.article_count, true)
 end)
 
 local groups = {}

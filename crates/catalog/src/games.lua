@@ -4,12 +4,12 @@ local keys = require('keys')
 local records = require('records')
 
 local function place(game, put)
-  put(keys.popular, game.popularity, true)
+  put(keys.popular, '', game.popularity, true)
   if game.recommend_weight > 0 then
-    put(keys.recommended, game.recommend_weight, true)
+    put(keys.recommended, '', game.recommend_weight, true)
   end
   if game.rating_rank then
-    put(keys.top_rated, game.rating_rank, true)
+    put(keys.top_rated, '', game.rating_rank, true)
   end
 end
 

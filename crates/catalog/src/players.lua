@@ -13,7 +13,7 @@ local SHELVES = {
 local kind = marks.kind(keys.players, function(player, put, user)
   for field, time in pairs(player) do
     if SHELVES[field] then
-      put(SHELVES[field] .. user, time, true)
+      put(SHELVES[field], user, time, true)
     end
   end
 end)

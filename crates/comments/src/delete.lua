@@ -6,7 +6,7 @@ local reviews = require('reviews')
 local write = require('write')
 
 return write(function(op)
-  local _, comment = reviews.find(op)
+  local comment = reviews.find(op)
   if comment.author ~= op.user and not op.moderator then
     call.refuse('not_author')
   end

@@ -6,7 +6,7 @@ local reviews = require('reviews')
 local write = require('write')
 
 return write(function(op)
-  local _, comment = reviews.find(op)
+  local comment = reviews.find(op)
   reviews.threads.set_liked(op.id, comment, op.user, op.liked)
   return comment.like_count
 end)

@@ -10,7 +10,7 @@ local write = require('write')
 local MAX_PINS = 3
 
 return write(function(op)
-  local game, comment = reviews.find(op)
+  local game, comment = games.find(op.game_id), reviews.find(op)
   if comment.parent_id then
     call.refuse('pin_on_reply')
   elseif op.pinned and not comment.pinned and game.pinned_count >= MAX_PINS then

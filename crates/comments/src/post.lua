@@ -45,7 +45,10 @@ local function create(op, parent_id, reply_to)
 end
 
 local function post_reply(op)
-  local answered, top, top_id = threads.live(op.game_id, op.parent_id, 'parent_not_found')
+  local answered, top, top_id = threads.find(op.game_id, op.parent_id)
+  if not answered then
+    call.refuse('parent_not_found')
+  end
   local count_reply = threads.reply_counter(top_id, top, op.user)
 
   local id = create(op, tonumber(top_id), answered.author)

@@ -1,5 +1,6 @@
 -- Threads on games: the lists that a top-level comment is in, and what it adds to its game and to
 -- its author's reviewed shelf.
+local call = require('call')
 local games = require('games')
 local keys = require('keys')
 local players = require('players')
@@ -10,21 +11,25 @@ local reviews = {}
 
 reviews.threads = threads_placed_by(function(comment, put)
   local game_id, time = comment.subject, comment.create_time
-  put(keys.comments_hot .. game_id, comment.heat)
-  put(keys.comments_new .. game_id, time)
+  put(keys.comments_hot, game_id, comment.heat)
+  put(keys.comments_new, game_id, time)
   if comment.stars then
     local starred = string.format('%d', comment.stars) .. game_id
-    put(keys.starred_hot .. starred, comment.heat)
-    put(keys.starred_new .. starred, time)
+    put(keys.starred_hot, starred, comment.heat)
+    put(keys.starred_new, starred, time)
   end
-  put(keys.user_comments .. comment.author, time, true)
-  put(keys.user_game_comments .. keys.pair(comment.author, game_id), time)
+  put(keys.user_comments, comment.author, time, true)
+  put(keys.user_game_comments, keys.pair(comment.author, game_id), time)
 end)
 
--- The game and the live comment that an operation's `game_id` and `id` name. Refuses if either is
--- not there.
+-- The live comment that an operation's `game_id` and `id` name. Refuses if either is not there.
 function reviews.find(op)
-  return games.find(op.game_id), (reviews.threads.live(op.game_id, op.id))
+  local comment = reviews.threads.find(op.game_id, op.id)
+  if not comment then
+    games.find(op.game_id)
+    call.refuse('comment_not_found')
+  end
+  return comment
 end
 
 -- Counts a comment's stars in or out of the game's lists by stars.

@@ -12,7 +12,7 @@ local write = require('write')
 local threads = reviews.threads
 
 return write(function(op)
-  local game, comment = reviews.find(op)
+  local game, comment = games.find(op.game_id), reviews.find(op)
   if comment.author ~= op.user then
     call.refuse('not_author')
   elseif op.stars and comment.parent_id then

@@ -2,7 +2,6 @@
 --
 -- Deleting a thread marks only its top comment, so it costs the same with any number of replies.
 -- A reply is live only while its top comment is.
-local call = require('call')
 local keys = require('keys')
 local marks = require('marks')
 local records = require('records')
@@ -19,7 +18,7 @@ return function(place_top)
     if comment.deleted then
       return
     elseif comment.parent_id then
-      put(keys.replies .. keys.number(comment.parent_id), -comment.create_time)
+      put(keys.replies, keys.number(comment.parent_id), -comment.create_time)
     else
       place_top(comment, put)
     end
@@ -34,18 +33,16 @@ return function(place_top)
     comments:put(id, comment, content)
   end
 
-  -- A live comment on `subject`, then its thread's top comment and the ID of that. Refuses, with
-  -- `refusal` if given, when there is none.
-  function threads.live(subject, id, refusal)
+  -- A live comment on `subject`, then its thread's top comment and the ID of that; or nothing.
+  function threads.find(subject, id)
     local comment = comments:get(id)
     if comment and comment.subject == subject and not comment.deleted then
       local top_id = comment.parent_id and keys.number(comment.parent_id) or id
-      local top = comments:get(top_id)
+      local top = comment.parent_id and comments:get(top_id) or comment
       if not top.deleted then
         return comment, top, top_id
       end
     end
-    call.refuse(refusal or 'comment_not_found')
   end
 
   -- Whether `user` likes a comment. May miss.

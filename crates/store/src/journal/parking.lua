@@ -10,10 +10,10 @@ local batch = require('batch')
 local head = require('head')
 local keys = require('keys')
 
-local parking = {}
-
--- The older first.
+-- The hashes that may have something parked, the older first.
 local LOTS = head.sealed and { keys.sealed, keys.parked } or { keys.parked }
+
+local parking = { LOTS = LOTS }
 
 -- Runs the commands that are parked for `key`, and pins it. Returns whether there were any.
 function parking.claim(key)
@@ -21,9 +21,8 @@ function parking.claim(key)
   for _, lot in ipairs(LOTS) do
     local parked = redis.call('HGET', lot, key)
     if parked then
-      local commands = { cmsgpack.unpack(parked) }
-      for i = 1, #commands, 2 do
-        batch.spread(commands[i], key, commands[i + 1])
+      for _, command in ipairs({ cmsgpack.unpack(parked) }) do
+        batch.spread(command[1], key, command[2])
       end
       redis.call('HDEL', lot, key)
       redis.call('HSET', keys.pins, key, head.sequence)
@@ -31,20 +30,6 @@ function parking.claim(key)
     end
   end
   return claimed
-end
-
--- The latest of what is parked for each of the keys that have anything, and which of those are in
--- the hash that takes new commands.
-function parking.look_up(asked)
-  local found, open = {}, {}
-  for _, lot in ipairs(asked[1] and LOTS or {}) do
-    for i, parked in ipairs(batch.spread('HMGET', lot, asked)) do
-      if parked then
-        found[asked[i]], open[asked[i]] = parked, lot == keys.parked
-      end
-    end
-  end
-  return found, open
 end
 
 return parking

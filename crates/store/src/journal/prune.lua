@@ -23,14 +23,18 @@ return batch.each(function(op)
   end
 
   local members = redis.call('ZRANGE', op.list, from + op.skip, from + op.skip + STEP - 1, 'REV')
-  local pinning, flushed = {}, {}
+  local pinning, unflushed, flushed = {}, {}, {}
   for i, member in ipairs(members) do
     pinning[i] = op.prefix .. member
   end
   if members[1] then
-    local held, parked = redis.call('HMGET', keys.held, unpack(pinning)), parking.look_up(pinning)
+    for _, hash in ipairs({ keys.held, unpack(parking.LOTS) }) do
+      for i, found in ipairs(redis.call('HMGET', hash, unpack(pinning))) do
+        unflushed[i] = unflushed[i] or found
+      end
+    end
     for i, pin in ipairs(redis.call('HMGET', keys.pins, unpack(pinning))) do
-      if (tonumber(pin) or 0) <= head.released and not held[i] and not parked[pinning[i]] then
+      if (tonumber(pin) or 0) <= head.released and not unflushed[i] then
         flushed[#flushed + 1] = members[i]
       end
     end

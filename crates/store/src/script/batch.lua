@@ -46,4 +46,9 @@ function batch.spread(command, key, args)
   return replies
 end
 
+-- The values of any number of a hash's fields, with false for each that it lacks.
+function batch.get_fields(key, fields)
+  return fields[1] and batch.spread('HMGET', key, fields) or {}
+end
+
 return batch

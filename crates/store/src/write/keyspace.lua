@@ -13,52 +13,58 @@ local MAX_BYTES, MAX_COPYING = 16384, 4
 local RECENT = 1000
 
 local keyspace = {}
-local changed, parked_fields = {}, {}
--- For each key that was found absent: the latest that is parked for it, and whether that is unsealed.
-local absent, unsealed = {}, {}
+local changed, fields = {}, {}
+local changed_end, fields_end = 0, 0
+-- What is parked and not yet sealed for each key that was found absent.
+local parked = {}
 
--- Hardly any of them exists, so they are asked about in groups.
-local function find_absent(unknown)
+-- Lets the changes to these keys be parked, if Redis does not have them. It has hardly any, so they
+-- are asked about in groups.
+function keyspace.may_park_new(unknown)
   for from = 1, #unknown, 16 do
     local to = math.min(from + 15, #unknown)
     local existing = redis.call('EXISTS', unpack(unknown, from, to))
     for i = from, existing <= to - from and to or 0 do
       if existing == 0 or redis.call('EXISTS', unknown[i]) == 0 then
-        absent[unknown[i]] = ''
+        parked[unknown[i]] = ''
       end
     end
   end
 end
 
--- Lets the changes to these keys be parked, if Redis does not have them.
+-- The same for keys that may have been changed before.
 function keyspace.may_park(candidates)
-  local pinned, unpinned, unknown = pins.look_up(candidates), {}, {}
-  for _, key in ipairs(candidates) do
-    unpinned[#unpinned + 1] = not pinned[key] and key or nil
+  local unpinned, unknown = pins.lacking(candidates), {}
+  for i, commands in ipairs(batch.get_fields(keys.parked, unpinned)) do
+    if commands then
+      parked[unpinned[i]] = commands
+    else
+      unknown[#unknown + 1] = unpinned[i]
+    end
   end
-  local found, open = parking.look_up(unpinned)
-  for _, key in ipairs(unpinned) do
-    absent[key], unsealed[key] = found[key], open[key]
-    unknown[#unknown + 1] = not found[key] and key or nil
-  end
-  find_absent(unknown)
+  keyspace.may_park_new(unknown)
 end
 
--- The arguments of the last command that is parked for a key that `may_park` found absent, or an
--- empty table. Nil for any other key.
-function keyspace.last_parked(key)
-  return absent[key] and select(-1, {}, cmsgpack.unpack(absent[key]))
+-- For each key that `may_park` found absent, the arguments of the last command that is parked for
+-- it, or an empty table.
+function keyspace.last_parked(asked)
+  local last, sealed = {}, head.sealed and batch.get_fields(keys.sealed, asked) or {}
+  for i, key in ipairs(asked) do
+    local commands = parked[key] == '' and sealed[i] or parked[key]
+    last[i] = commands and (commands == '' and {} or select(-1, cmsgpack.unpack(commands))[2]) or false
+  end
+  return last
 end
 
 -- Runs `command` on `key`, now or when that is claimed. A batch changes each key once.
 function keyspace.change(command, key, args)
-  changed[#changed + 1] = key
-  local parked = absent[key]
-  if parked then
-    local old, new = unsealed[key] and parked or '', cmsgpack.pack(command, args)
+  changed_end = changed_end + 1
+  changed[changed_end] = key
+  local old = parked[key]
+  if old then
+    local new = cmsgpack.pack({ command, args })
     if #old <= MAX_COPYING * #new and #old + #new <= MAX_BYTES then
-      parked_fields[#parked_fields + 1] = key
-      parked_fields[#parked_fields + 1] = old .. new
+      fields[fields_end + 1], fields[fields_end + 2], fields_end = key, old .. new, fields_end + 2
       return
     end
     parking.claim(key)
@@ -68,8 +74,8 @@ function keyspace.change(command, key, args)
 end
 
 function keyspace.commit(version)
-  if parked_fields[1] then
-    batch.spread('HSET', keys.parked, parked_fields)
+  if fields[1] then
+    batch.spread('HSET', keys.parked, fields)
   end
   pins.commit()
   redis.call('XADD', keys.recent, 'MINID', '~', string.format('%d', math.max(head.sequence - RECENT, 0)),

@@ -8,53 +8,65 @@ local sizes = require('sizes')
 local lists = {}
 local moved, additions = {}, {}
 
--- The move being worked out: the member, its old ranks, and which of those lists are counted.
+-- The move being worked out: the member, and the four arguments of each of its old places. A place
+-- that it keeps, as it does most, costs no string and no table.
 local member
-local old_ranks, counted_lists = {}, {}
+local old, old_end, next_old = {}, 0, 1
 
-local function add(list, score)
+local function add(prefix, id, score, step)
+  local list = prefix .. id
   local args = additions[list]
   if args then
-    args[#args + 1] = score
-    args[#args + 1] = member
+    local length = #args
+    args[length + 1], args[length + 2] = score, member
   else
     moved[#moved + 1], additions[list] = list, { score, member }
   end
+  if step then
+    sizes.add(list, step)
+  end
 end
 
-local function put_before(list, rank, counted)
-  old_ranks[list], counted_lists[list] = rank, counted
+local function put_before(prefix, id, rank, counted)
+  old[old_end + 1], old[old_end + 2], old[old_end + 3], old[old_end + 4] = prefix, id, rank, counted or false
+  old_end = old_end + 4
 end
 
-local function put_after(list, rank, counted)
-  local old_rank = old_ranks[list]
+-- Crosses out an old place and returns its rank. Places mostly come in the same order as before.
+local function take_old(prefix, id)
+  for _ = 1, old_end, 4 do
+    local at = next_old
+    next_old = (at + 4) % old_end
+    if old[at] == prefix and old[at + 1] == id then
+      old[at] = false
+      return old[at + 2]
+    end
+  end
+end
+
+local function put_after(prefix, id, rank, counted)
+  local old_rank = take_old(prefix, id)
   if rank ~= old_rank then
-    add(list, string.format('%d', rank))
+    add(prefix, id, string.format('%d', rank), counted and not old_rank and 1)
   end
-  if counted and not old_rank then
-    sizes.add(list, 1)
-  end
-  old_ranks[list] = nil
 end
 
 -- Moves `id` from the lists of the value `before` to those of `after`. Either may be nil.
 --
--- `place(value, put, context)` calls `put(list, rank, counted)` for each list that the value is in.
--- A rank is an integer below 2^53, highest first. A counted list has a `Size`.
+-- `place(value, put, context)` calls `put(prefix, id, rank, counted)` for each list that the value
+-- is in. A rank is an integer below 2^53, highest first. A counted list has a `Size`.
 function lists.move(id, place, before, after, context)
-  member = id
+  member, old_end, next_old = id, 0, 1
   if before then
     place(before, put_before, context)
   end
   if after then
     place(after, put_after, context)
   end
-  for list in pairs(old_ranks) do
-    add(list, '-inf')
-    if counted_lists[list] then
-      sizes.add(list, -1)
+  for at = 1, old_end, 4 do
+    if old[at] then
+      add(old[at], old[at + 1], '-inf', old[at + 3] and -1)
     end
-    old_ranks[list] = nil
   end
 end
 

@@ -4,20 +4,21 @@ local head = require('head')
 local keys = require('keys')
 
 local pins = {}
-local stored, changed = {}, {}
+local changed = {}
+-- The pins that have been looked up and found.
+local stored = {}
 
--- A table that has the pin of each of these keys, or false if it has none.
-function pins.look_up(asked)
-  local unknown = {}
-  for _, key in ipairs(asked) do
-    if stored[key] == nil then
-      unknown[#unknown + 1] = key
+-- Those of the keys that have no pin.
+function pins.lacking(asked)
+  local lacking = {}
+  for i, pin in ipairs(batch.get_fields(keys.pins, asked)) do
+    if pin then
+      stored[asked[i]] = pin
+    else
+      lacking[#lacking + 1] = asked[i]
     end
   end
-  for i, pin in ipairs(unknown[1] and batch.spread('HMGET', keys.pins, unknown) or unknown) do
-    stored[unknown[i]] = pin
-  end
-  return stored
+  return lacking
 end
 
 function pins.add(key)
@@ -26,12 +27,16 @@ end
 
 -- Only a flush that begins after this batch may release its keys. Most are pinned that far already.
 function pins.commit()
-  local due, fields = string.format('%d', head.cut + 1), {}
-  pins.look_up(changed)
+  local due, unknown, fields = string.format('%d', head.cut + 1), {}, {}
   for _, key in ipairs(changed) do
     if not stored[key] then
-      redis.call('PERSIST', key)
+      unknown[#unknown + 1] = key
     end
+  end
+  for _, key in ipairs(pins.lacking(unknown)) do
+    redis.call('PERSIST', key)
+  end
+  for _, key in ipairs(changed) do
     if stored[key] ~= due then
       fields[#fields + 1] = key
       fields[#fields + 1] = due

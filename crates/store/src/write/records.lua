@@ -99,7 +99,7 @@ function records.rank()
 end
 
 function records.commit(version)
-  keyspace.may_park(historical)
+  keyspace.may_park_new(historical)
   for _, record in ipairs(changed) do
     local state = record.state and cmsgpack.pack(record.state) or ''
     local content = record.content_changed and cmsgpack.pack(record.content) or nil

@@ -18,10 +18,10 @@ end
 function sizes.commit(version)
   local family, now = keys.family(keys.size), string.format('%s-%d', version, head.epoch)
   keyspace.may_park(counted)
-  for _, key in ipairs(counted) do
-    local parked = keyspace.last_parked(key)
+  for i, parked in ipairs(keyspace.last_parked(counted)) do
+    local key = counted[i]
     local stored = parked and (parked[2] or '') or redis.call('HGET', key, 'state') or ''
-    local size = cmsgpack.unpack(stored) or { since = now, drift = 0 }
+    local size = stored ~= '' and cmsgpack.unpack(stored) or { since = now, drift = 0 }
     size.since, size.drift = size.since or now, size.drift + steps[key]
     local state = cmsgpack.pack(size)
     keyspace.change('HSET', key, { 'state', state, 'version', version })
