@@ -1,7 +1,7 @@
 use std::{num::NonZeroU8, ops::Deref, sync::Arc, time::Duration};
 
 use foldhash::HashMap;
-use futures_util::{TryStreamExt, stream};
+use futures_util::{TryStreamExt, future::try_join_all, stream};
 use plaudit_keys::{GameId, GamePartitions, Partition};
 
 use crate::{
@@ -92,6 +92,12 @@ impl Store {
     pub async fn check(&self) -> Result<()> {
         let check = |partition| async move { self.stamp(partition).await.map(drop) };
         stream::iter(self.partitions().map(Ok)).try_for_each_concurrent(4, check).await
+    }
+
+    /// Whether nothing has ever been written.
+    pub async fn is_unused(&self) -> Result<bool> {
+        let stamps = try_join_all(self.partitions().map(|partition| self.stamp(partition))).await?;
+        Ok(stamps.iter().all(|stamp| stamp.sequence == 0))
     }
 
     /// Every partition.

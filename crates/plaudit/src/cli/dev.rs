@@ -1,12 +1,13 @@
 use std::{net::SocketAddr, time::Duration};
 
 use anyhow::Result;
-use clap::Args;
+use clap::{ArgAction, Args, builder::BoolishValueParser};
 use plaudit_local::{Postgres, Redis, free_port};
 use plaudit_server::{Claims, Tokens};
 
 use super::{
     data_dir::{DataDir, JWT_SECRET},
+    demo,
     options::Storage,
     serve::on_stop_signal,
     serving::Serving,
@@ -15,6 +16,9 @@ use crate::Target;
 
 #[derive(Args)]
 pub(super) struct Dev {
+    /// Fill a new installation with made-up articles, games and comments
+    #[arg(long, env = "PLAUDIT_DEMO", action = ArgAction::SetTrue, value_parser = BoolishValueParser::new())]
+    demo: bool,
     #[command(flatten)]
     data_dir: DataDir,
     #[command(flatten)]
@@ -40,6 +44,11 @@ impl Dev {
         let served = async {
             dir.publish_urls(&redis.url, &postgres.url)?;
             let store = self.storage.connect(dir.urls()?).await?;
+            if self.demo && store.is_unused().await? {
+                demo::fill(&store, &dir.path, settings.vote_window).await?;
+            } else if self.demo {
+                eprintln!("{} has content already, so the demo adds none.", dir.path.display());
+            }
             let next_article = store.next_id(plaudit_board::PARTITION).await?;
             print!(
                 "{}",

@@ -2,6 +2,7 @@
 
 mod backup;
 mod data_dir;
+mod demo;
 mod dev;
 mod flush;
 mod health;

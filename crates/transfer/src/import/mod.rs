@@ -33,6 +33,7 @@ pub enum Kind {
 }
 
 /// How a file is read.
+#[derive(Default)]
 pub struct Options {
     /// Fields, each with the column that it is in.
     pub map: Vec<(String, String)>,
