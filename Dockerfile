@@ -8,7 +8,7 @@ WORKDIR /src
 COPY Cargo.toml Cargo.lock ./
 COPY crates crates
 RUN find crates -name lib.rs -exec sh -c ': > "$1"' sh {} ';' \
- && find crates '(' -name main.rs -o -name build.rs ')' -exec sh -c 'echo "fn main() {}" > "$1"' sh {} ';' \
+ && find crates '(' -name main.rs -o -name build.rs ')' -exec sh -c 'echo "fn main() { }" > "$1"' sh {} ';' \
  && find crates ! -type d ! -name Cargo.toml ! -name lib.rs ! -name main.rs ! -name build.rs -delete
 
 FROM ${BUILD_IMAGE} AS build

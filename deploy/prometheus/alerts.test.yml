@@ -1,7 +1,8 @@
 # Each alert is quiet after 14 minutes, and fires after 29. Run with `promtool test rules`.
 rule_files: [alerts.yml]
 tests:
-  - input_series:
+  - interval: 1m
+    input_series:
       - {series: 'plaudit_last_flush_age_seconds{partition="articles"}', values: 1500+60x30}
       - {series: 'plaudit_flush_interval_seconds', values: 1800x30}
     alert_rule_test:
@@ -12,7 +13,8 @@ tests:
           - exp_labels: {severity: critical, partition: articles}
             exp_annotations:
               summary: Partition articles is over ten minutes late with its flush.
-  - input_series:
+  - interval: 1m
+    input_series:
       - {series: 'plaudit_flush_failing{partition="articles"}', values: 0 1 1 0x10 1x16}
     alert_rule_test:
       - {alertname: PlauditFlushFailing, eval_time: 14m}
@@ -22,7 +24,8 @@ tests:
           - exp_labels: {severity: critical, partition: articles}
             exp_annotations:
               summary: Partition articles can't be flushed. `plaudit status` tells why.
-  - input_series:
+  - interval: 1m
+    input_series:
       - {series: 'plaudit_backlog_writes{partition="articles"}', values: 7x14 stale}
     alert_rule_test:
       - {alertname: PlauditNoWorker, eval_time: 14m}
@@ -32,7 +35,8 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: No worker reports, so perhaps nothing is being flushed.
-  - input_series:
+  - interval: 1m
+    input_series:
       - {series: 'plaudit_backlog_writes{partition="articles", instance="a"}', values: 600000x14 1100000x15}
       - {series: 'plaudit_backlog_writes{partition="articles", instance="b"}', values: 600000x14 1100000x15}
     alert_rule_test:
@@ -43,7 +47,8 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: Writes come faster than Postgres takes them.
-  - input_series:
+  - interval: 1m
+    input_series:
       - {series: 'plaudit_set_aside_rows{partition="articles"}', values: 0x14 1x15}
     alert_rule_test:
       - {alertname: PlauditRowsSetAside, eval_time: 14m}
@@ -53,7 +58,8 @@ tests:
           - exp_labels: {severity: critical, partition: articles}
             exp_annotations:
               summary: Postgres refuses rows of partition articles, which only Redis serves.
-  - input_series:
+  - interval: 1m
+    input_series:
       - {series: 'plaudit_redis_memory_percent{partition="articles"}', values: 75x14 90x15}
     alert_rule_test:
       - {alertname: PlauditRedisNearlyFull, eval_time: 14m}
@@ -63,7 +69,8 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: Redis is near maxmemory, where it refuses writes.
-  - input_series:
+  - interval: 1m
+    input_series:
       - {series: 'plaudit_calls_total{code="OK"}', values: 0+1000x30}
       - {series: 'plaudit_calls_total{code="NOT_FOUND"}', values: 0+500x30}
       - {series: 'plaudit_calls_total{code="UNAVAILABLE"}', values: 0+1x14 100+100x15}

@@ -60,8 +60,12 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         update.map(|update| update.and_then(|update| update.rating).unwrap_or_default())
     };
     println!("Ratings: {}", next_rating().await?.rating_count);
-    let review =
-        v1::PostCommentRequest { game_id, text: "Good".into(), stars: Some(4), ..Default::default() };
+    let review = v1::PostCommentRequest {
+        game_id,
+        text: "Good".into(),
+        stars: Some(4),
+        ..Default::default()
+    };
     CommentServiceClient::with_interceptor(channel.clone(), signed_in).post_comment(review).await?;
     println!("Average: {:.1}", next_rating().await?.average());
 

@@ -72,10 +72,9 @@ async fn start_baselines(site: &Site) -> (Vec<Node>, Deployment) {
     site.stores.postgres.sql(baselines::TABLES).await;
     site.settle().await;
     let redis = Deployment::start(dir, Topology::Single, "").await;
-    let variables = [site.stores.variables(), vec![("PLAUDIT_REDIS_URL".into(), redis.url())]];
     let mut nodes = Vec::new();
     for name in ["plain-redis", "plain-postgres", "ceiling"] {
-        nodes.push(Node::start(&program, name, variables.concat(), dir).await);
+        nodes.push(site.stores.node_with(&program, name, &[("REDIS_URL", &redis.url())]).await);
     }
     (nodes, redis)
 }

@@ -71,7 +71,8 @@ impl Timer {
     }
 
     async fn time_comments(&mut self) {
-        let (popular, own) = (self.site.scale.comment(1, 0), self.user.say(comment(GAME, "Words")).await);
+        let (popular, own) =
+            (self.site.scale.comment(1, 0), self.user.say(comment(GAME, "Words")).await);
         for _ in 0..20 {
             self.user.say(reply(GAME, popular)).await;
         }

@@ -6,7 +6,10 @@ use tonic::{
     Code, Request, Status, Streaming,
     client::Grpc,
     metadata::AsciiMetadataValue,
-    transport::{Channel, Endpoint},
+    transport::{Channel, ClientTlsConfig, Endpoint},
+};
+use tonic_health::pb::{
+    HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient,
 };
 use tonic_prost::ProstCodec;
 use tonic_types::StatusExt;
@@ -68,6 +71,23 @@ impl Client {
     pub fn connect_with(port: u16, configure: impl FnOnce(Endpoint) -> Endpoint) -> Self {
         let endpoint = Endpoint::try_from(format!("http://127.0.0.1:{port}")).unwrap();
         Self { port, channel: configure(endpoint).connect_lazy(), authorization: None }
+    }
+
+    /// An anonymous client of a loopback port, over TLS.
+    pub fn connect_with_tls(port: u16, tls: ClientTlsConfig) -> Self {
+        let endpoint = Endpoint::try_from(format!("https://127.0.0.1:{port}")).unwrap();
+        Self {
+            port,
+            channel: endpoint.tls_config(tls).unwrap().connect_lazy(),
+            authorization: None,
+        }
+    }
+
+    /// What the health service says of `service`, if it answers.
+    pub async fn health(&self, service: &str) -> Option<ServingStatus> {
+        let request = HealthCheckRequest { service: service.into() };
+        let answer = HealthClient::new(self.channel.clone()).check(request).await;
+        Some(answer.ok()?.into_inner().status())
     }
 
     /// The same connection, with this `authorization` header.

@@ -11,6 +11,7 @@ mod redis;
 pub mod requests;
 mod rpc;
 mod site;
+pub mod web;
 
 use std::time::{Duration, Instant};
 
@@ -24,6 +25,7 @@ pub use proxy::{Proxy, Trap};
 pub use redis::{Deployment, Topology};
 pub use rpc::{ListRpc, Rpc};
 pub use site::{Aging, Options, Replica, SECRET, Site, Stores, at_every_age};
+pub use tonic_health::pb::health_check_response::ServingStatus;
 
 /// Waits until `condition` holds, and panics with `what` if two minutes are not enough.
 pub async fn eventually(what: &str, mut condition: impl AsyncFnMut() -> bool) {

@@ -65,6 +65,11 @@ impl Node {
     /// Sends SIGTERM, and returns whether it exited with success.
     pub async fn stop(&mut self) -> bool {
         self.signal(Signal::SIGTERM);
+        self.finish().await
+    }
+
+    /// Waits for it to exit, and returns whether that was with success.
+    pub async fn finish(&mut self) -> bool {
         self.process.take().expect("it is running").finish().await.unwrap()
     }
 

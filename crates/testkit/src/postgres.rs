@@ -1,10 +1,14 @@
-use std::path::{Path, PathBuf};
+use std::{
+    fs::{self, Permissions},
+    os::unix::fs::{MetadataExt, PermissionsExt, chown},
+    path::{Path, PathBuf},
+};
 
 use nix::sys::signal::Signal;
 use plaudit_local::{Postgres, Process};
 use sqlx::{AssertSqlSafe, Connection, PgConnection, Row};
 
-use crate::{eventually, node::end, reserve_port};
+use crate::{Certificates, eventually, node::end, reserve_port};
 
 const PASSWORD: &str = "postgres-password";
 
@@ -47,6 +51,21 @@ impl Database {
             self.process.is_some()
         })
         .await;
+    }
+
+    /// Has it accept connections over TLS too.
+    pub async fn offer_tls(&mut self, certificates: &Certificates) {
+        let data = self.dir.join("data");
+        let owner = fs::metadata(&data).unwrap().uid();
+        for (from, to) in
+            [(&certificates.certificate, "server.crt"), (&certificates.key, "server.key")]
+        {
+            fs::copy(from, data.join(to)).unwrap();
+            fs::set_permissions(data.join(to), Permissions::from_mode(0o600)).unwrap();
+            chown(data.join(to), Some(owner), None).unwrap();
+        }
+        self.sql("ALTER SYSTEM SET ssl = on").await;
+        self.restart().await;
     }
 
     /// The tables that have `text` in any column of any row.

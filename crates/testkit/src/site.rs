@@ -147,7 +147,20 @@ impl Stores {
 
     /// Starts `program serve target` on them.
     pub async fn node(&self, program: impl AsRef<Path>, target: &str) -> Node {
-        Node::start(program.as_ref(), target, self.variables(), self.dir()).await
+        self.node_with(program, target, &[]).await
+    }
+
+    /// The same with more `PLAUDIT_*` variables, each named without that prefix.
+    pub async fn node_with(
+        &self,
+        program: impl AsRef<Path>,
+        target: &str,
+        more: &[(&str, &str)],
+    ) -> Node {
+        let more =
+            more.iter().map(|(name, value)| (format!("PLAUDIT_{name}"), (*value).to_owned()));
+        let variables = self.variables().into_iter().chain(more).collect();
+        Node::start(program.as_ref(), target, variables, self.dir()).await
     }
 
     /// Starts every service in this process, with connections and caches of its own.

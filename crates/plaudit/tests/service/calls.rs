@@ -4,9 +4,7 @@ use futures_util::{StreamExt, stream};
 use jsonwebtoken::{EncodingKey, Header, get_current_timestamp};
 use serde_json::{Value, json};
 use tonic::codec::CompressionEncoding::Gzip;
-use tonic_health::pb::{
-    HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient,
-};
+use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use tonic_types::StatusExt;
 
 use crate::prelude::*;
@@ -221,12 +219,14 @@ async fn every_target_has_reflection_and_health_for_its_own_services() {
     for (node, (_, services)) in nodes.iter().zip(targets) {
         assert_eq!(reflect!(v1, node.client()), services);
         assert_eq!(reflect!(v1alpha, node.client()), services);
-        let health =
-            HealthClient::new(node.client().channel).check(HealthCheckRequest::default()).await;
-        assert_eq!(health.unwrap().into_inner().status(), ServingStatus::Serving);
+        assert_eq!(node.client().health("").await, Some(ServingStatus::Serving));
     }
 
     let id = nodes[0].client().user("ada").post(article("A", &["rust"])).await;
     assert_eq!(ids!(nodes[1].client().page(ranking("rust", ArticleOrder::New)).await), [id]);
     assert_eq!(nodes[1].client().refused(get_article(id)).await.code, Code::Unimplemented);
+
+    let behind_a_proxy = stores.node_with(PLAUDIT, "games", &[("REFLECT_ALL", "true")]).await;
+    let listed = reflect!(v1, behind_a_proxy.client());
+    assert!(targets.iter().flat_map(|it| it.1.split(' ')).all(|service| listed.contains(service)));
 }

@@ -6,21 +6,27 @@ mod backup;
 mod cache;
 mod calls;
 mod counts;
+mod draining;
 mod expiry;
 mod faults;
 mod flush;
 mod games;
 mod import;
 mod input;
+mod kept_pages;
 mod limits;
 mod links;
 mod long_lists;
 mod model;
+mod outside;
 mod overload;
 mod pages;
+mod parking;
 mod program;
 mod provider;
 mod recovery;
+mod telemetry;
+mod tls;
 mod topologies;
 mod verify;
 mod watch;
@@ -36,6 +42,9 @@ mod prelude {
 
     /// The program under test.
     pub const PLAUDIT: &str = env!("CARGO_BIN_EXE_plaudit");
+
+    /// All that it can serve apart.
+    pub const TARGETS: [&str; 5] = ["articles", "groups", "comments", "games", "writeback"];
 
     /// The IDs of articles, comments or games.
     macro_rules! ids {

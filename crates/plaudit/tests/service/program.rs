@@ -16,11 +16,12 @@ async fn fails_with(dir: &Path, variables: &[(String, String)], args: &str, text
     assert!(message.contains(text) && message.lines().count() == 1, "`{args}` said: {message}");
 }
 
-/// Also returns the article that its greeting suggests voting on.
-async fn start_dev(dir: &Path, port: u16) -> (Child, i64) {
+/// Also returns its greeting.
+pub async fn start_dev(dir: &Path, port: u16, options: &[&str]) -> (Child, String) {
     let mut command = Command::new(PLAUDIT);
     command
         .args(["dev", "--listen", &format!("127.0.0.1:{port}")])
+        .args(options)
         .current_dir(dir)
         .env("PLAUDIT_LOG", "warn");
     let mut dev =
@@ -33,8 +34,12 @@ async fn start_dev(dir: &Path, port: u16) -> (Child, i64) {
         greeting.starts_with(&format!("Plaudit is serving on 127.0.0.1:{port}.")),
         "{greeting}"
     );
-    let suggested = greeting.split("\"article_id\": ").nth(1).unwrap().split(',').next().unwrap();
-    (dev, suggested.parse().unwrap())
+    (dev, greeting)
+}
+
+pub async fn stop_dev(mut dev: Child, dir: &Path) {
+    dev.kill().await.unwrap();
+    eventually("the stores stop", async || stores_have_stopped(dir)).await;
 }
 
 /// Whether the Redis and the Postgres of a `plaudit dev` in `dir` have let go of their ports.
@@ -48,7 +53,7 @@ fn stores_have_stopped(dir: &Path) -> bool {
 async fn dev_keeps_its_data_and_leaves_nothing_running() {
     let (dir, port) = (tempfile::tempdir().unwrap(), reserve_port());
     let dir = dir.path();
-    let (mut dev, _) = start_dev(dir, port).await;
+    let (mut dev, _) = start_dev(dir, port, &[]).await;
     let token = run(PLAUDIT, dir, &[], "token --user ada").await.unwrap();
     let ada = || {
         Client::connect(port).with_header(&format!("Bearer {}", token.strip_suffix('\n').unwrap()))
@@ -69,24 +74,34 @@ async fn dev_keeps_its_data_and_leaves_nothing_running() {
     fails_with(dir, &[], "status", "run `plaudit dev`").await;
 
     std::fs::remove_dir_all(dir.join(".plaudit/redis")).unwrap();
-    let (mut dev, _) = start_dev(dir, port).await;
+    let (dev, _) = start_dev(dir, port, &[]).await;
     assert_eq!(ada().call(vote(id, Vote::Down)).await.votes, -1, "Ctrl-C flushed");
-    dev.kill().await.unwrap();
-    eventually("the stores stop", async || stores_have_stopped(dir)).await;
+    stop_dev(dev, dir).await;
 
-    let (mut dev, suggested) = start_dev(dir, port).await;
+    let (dev, greeting) = start_dev(dir, port, &["--demo"]).await;
     assert_eq!(run(PLAUDIT, dir, &[], "flush").await.unwrap(), "Writes flushed: 1\n");
-    assert_eq!(ada().post(article("B", &[])).await, suggested);
-    dev.kill().await.unwrap();
-    eventually("the stores stop", async || stores_have_stopped(dir)).await;
+    let next = ada().post(article("B", &[])).await;
+    assert!(greeting.contains(&format!("\"article_id\": {next},")), "{greeting}");
+    assert_eq!(ada().page(front_page()).await.len(), 2, "the demo is for a new installation only");
+    stop_dev(dev, dir).await;
+}
+
+#[tokio::test]
+async fn the_demo_fills_a_new_installation() {
+    let (dir, port) = (tempfile::tempdir().unwrap(), reserve_port());
+    let (dev, _) = start_dev(dir.path(), port, &["--demo"]).await;
+    let site = Client::connect(port);
+    assert_eq!(site.page(front_page()).await[0].votes, 205);
+    let recommended = site.page(chart(GameOrder::Recommended)).await.remove(0);
+    assert_eq!(recommended.rating.unwrap().average, Some(4.0));
+    assert_eq!(site.page(comments(&recommended.id, CommentOrder::Hot)).await[0].reply_count, 2);
+    stop_dev(dev, dir.path()).await;
 }
 
 #[tokio::test]
 async fn the_worker_flushes_when_it_is_stopped_and_logs_json_if_asked() {
     let stores = Stores::start(Options::default()).await;
-    let variables =
-        [stores.variables(), vec![("PLAUDIT_LOG_FORMAT".into(), "json".into())]].concat();
-    let mut worker = Node::start(PLAUDIT.as_ref(), "writeback", variables, stores.dir()).await;
+    let mut worker = stores.node_with(PLAUDIT, "writeback", &[("LOG_FORMAT", "json")]).await;
     let mut articles = stores.node(PLAUDIT, "articles").await;
     articles.client().user("ada").post(article("A", &[])).await;
     assert!(articles.stop().await);
@@ -118,6 +133,10 @@ async fn a_wrong_setting_is_named_in_one_line() {
             &format!("--database-url postgres://127.0.0.1:{closed}"),
             &format!("can't connect to 127.0.0.1:{closed}"),
         ),
+        ("--tls-key key.pem", "TLS needs both"),
+        ("--tls-cert missing.pem --tls-key missing.pem", "can't read missing.pem"),
+        ("--tls-cert /dev/null --tls-key /dev/null", "the PLAUDIT_TLS files can't be used"),
+        ("--otlp-endpoint collector", "PLAUDIT_OTLP_ENDPOINT must look like"),
         ("--game-partitions 2", "was created with 1"),
         (&format!("--listen {}", taken.local_addr().unwrap()), "can't listen on"),
     ] {
