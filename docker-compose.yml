@@ -11,7 +11,7 @@ x-service: &service
   stop_grace_period: 15s
   # Any other PLAUDIT_* variable can go into this file.
   env_file:
-    - path: plaudit.env
+    - path: ${PLAUDIT_ENV_FILE:-plaudit.env}
       required: false
   environment:
     PLAUDIT_REDIS_URL: ${PLAUDIT_REDIS_URL:?run scripts/secrets first}

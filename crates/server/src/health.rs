@@ -52,9 +52,10 @@ impl Health {
 
     /// Ends the streams that watch it, which would keep their connections open.
     pub(crate) async fn close(&self) {
-        for name in &self.names {
+        for name in self.names.iter().chain([&LIVENESS]) {
             self.reporter.clone().clear_service_status(name).await;
         }
+        self.reporter.set_service_status(LIVENESS, ServingStatus::Serving).await;
         self.report(false).await;
     }
 

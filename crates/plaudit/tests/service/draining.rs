@@ -1,6 +1,7 @@
 //! How a service stops, and how it lets go of its clients.
 
 use tokio::net::TcpStream;
+use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
 use crate::prelude::*;
 
@@ -13,6 +14,12 @@ async fn on_sigterm_a_service_says_so_finishes_its_calls_and_exits() {
     let settings = [("DRAIN_DELAY", "3s"), ("METRICS_LISTEN", &format!("127.0.0.1:{probes}"))];
     let mut node = site.stores.node_with(PLAUDIT, "games", &settings).await;
     let (client, probe) = (node.client(), Client::connect(probes));
+
+    let mut watches = Vec::new();
+    for service in ["", "liveness"] {
+        let request = HealthCheckRequest { service: service.into() };
+        watches.push(HealthClient::new(client.channel.clone()).watch(request).await.unwrap());
+    }
 
     let trap = site.stores.to_postgres.trap_reply("FROM games");
     let (slow, ()) = tokio::join!(client.game("cold"), async {

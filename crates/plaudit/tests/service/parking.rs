@@ -61,6 +61,22 @@ async fn what_is_parked_before_and_during_a_flush_counts_once() {
 }
 
 #[tokio::test]
+async fn a_list_that_is_read_during_a_flush_is_released_by_it() {
+    let (site, games) = site_with_games(1).await;
+    let ada = site.user("ada");
+    ada.call(shelve(&games[0], Shelf::Tried, true)).await;
+    let trap = site.stores.to_postgres.trap_request("MERGE INTO shelves");
+    tokio::join!(site.flush(), async {
+        trap.sprung().await;
+        site.user("bob").call(view(&games[0], 1)).await;
+        assert_eq!(ids!(ada.page(shelf(Shelf::Tried)).await), games);
+        trap.release();
+    });
+    site.stores.redis.expire().await;
+    assert_eq!(site.stores.redis.mentions("tried:ada").await, [""; 0]);
+}
+
+#[tokio::test]
 async fn the_flush_after_a_failed_one_leaves_nothing_parked() {
     let (site, games) = site_with_games(1).await;
     site.user("ada").say(comment(&games[0], "Before")).await;

@@ -150,6 +150,8 @@ async fn try_save(
     let mut columns = Columns::new(table, rows.len());
     for ((id, user), Latest { state, content }) in rows {
         columns.push(id, user, [state, content.as_ref().map_or(&[], |content| content)])?;
+        // The process may be serving calls too.
+        tokio::task::consume_budget().await;
     }
     let partition = ledger.partition.number();
     let mut savepoint = bounded(ledger.transaction.begin()).await?;

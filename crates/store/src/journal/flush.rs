@@ -23,12 +23,12 @@ use crate::{
 /// The layout of journal entries that this release reads.
 const FORMAT: &str = "1";
 /// How much one script reads, and so how long it holds Redis.
-const READ_BYTES: usize = 256 << 10;
+const READ_BYTES: usize = 128 << 10;
 /// A chunk ends at this many distinct rows, or at this many bytes of them.
-const CHUNK_ROWS: usize = 20_000;
+const CHUNK_ROWS: usize = 60_000;
 const CHUNK_BYTES: usize = 8 << 20;
 /// It also ends after this many reads, however few rows they changed.
-const CHUNK_READS: usize = 128;
+const CHUNK_READS: usize = 512;
 
 static CUT: Script<(Stamp, bool)> = Script::new(Effect::Upkeep, include_str!("cut.lua"));
 static READ: Script<Stretch> = Script::new(Effect::Upkeep, include_str!("read.lua"));

@@ -25,7 +25,8 @@ function parking.claim(key)
         batch.spread(command[1], key, command[2])
       end
       redis.call('HDEL', lot, key)
-      redis.call('HSET', keys.pins, key, head.sequence)
+      -- The flush that would have dropped these commands must release the key instead.
+      redis.call('HSET', keys.pins, key, lot == keys.sealed and head.sealed or head.sequence)
       claimed = true
     end
   end

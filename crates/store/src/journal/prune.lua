@@ -9,7 +9,7 @@ local keys = require('keys')
 local parking = require('parking')
 local ranking = require('ranking')
 
-local STEP = 500
+local STEP = 250
 
 return batch.each(function(op)
   local floor, holder = ranking.floor(op.list)

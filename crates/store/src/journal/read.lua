@@ -10,7 +10,7 @@ return batch.each(function(op)
   local entries, after, bytes = {}, op.after, 0
   while after < op.upto and bytes < op.bytes do
     local found = redis.call('XRANGE', keys.journal, string.format('%d', after + 1),
-      string.format('%d', op.upto), 'COUNT', 16)
+      string.format('%d', op.upto), 'COUNT', 8)
     if not found[1] then
       break
     end

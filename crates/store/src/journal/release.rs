@@ -72,7 +72,7 @@ impl Store {
             let op = pack(&json!({ "cursor": cursor, "ttl": ttl, "lists": lists }))?;
             let (next, overgrown) = self.run_opened(&RELEASE, partition, op).await?;
             let prune = |list| self.prune(partition, list);
-            stream::iter(overgrown.into_iter().map(Ok)).try_for_each_concurrent(4, prune).await?;
+            stream::iter(overgrown.into_iter().map(Ok)).try_for_each_concurrent(2, prune).await?;
             if next == "0" {
                 return Ok(());
             }

@@ -47,10 +47,17 @@ pub struct Item<R: Record> {
     pub row: Row<R>,
     /// Room for its wire form.
     pub encoded: OnceLock<Bytes>,
-    /// All of its marks, once they have been found to be few. None changes unless the record does.
-    pub(super) marks: OnceLock<HashMap<UserId, R::Mark>>,
+    /// Set once a signed-in reader has come: to all of its marks, if they are few. No mark changes
+    /// unless the record does.
+    pub(super) marks: OnceLock<Option<HashMap<UserId, R::Mark>>>,
     /// Its size in Redis.
     pub(super) bytes: usize,
+}
+
+impl<R: Record> Item<R> {
+    pub(super) fn kept_marks(&self) -> Option<&HashMap<UserId, R::Mark>> {
+        self.marks.get()?.as_ref()
+    }
 }
 
 type Items<R> = HashMap<Address, Option<Arc<Item<R>>>>;

@@ -93,7 +93,7 @@ impl<L: List> Shared<L> {
     fn keep(&self, paging: Paging<L>, kept: Arc<Kept<L>>) {
         // An item is held decoded, encoded alone and encoded in its page.
         let items = kept.page.items.iter().map(|item| {
-            let marks = item.marks.get().into_iter().flatten();
+            let marks = item.kept_marks().into_iter().flatten();
             512 + 3 * item.bytes + marks.map(|(user, _)| 128 + user.as_str().len()).sum::<usize>()
         });
         let weight = 1_024 + items.sum::<usize>() as u64;

@@ -14,7 +14,7 @@ use super::{Item, Page};
 use crate::{
     List, Record, Result, Store,
     batcher::{Batcher, Limits},
-    marks::Marks,
+    marks::{Depth, Marks},
 };
 
 /// Bounds how long one question holds Redis.
@@ -50,11 +50,11 @@ impl<L: List> Viewers<L> {
 }
 
 fn needs_asking<R: Record>(item: &Item<R>) -> bool {
-    R::MARKS.is_some() && item.marks.get().is_none() && item.row.state.may_have_marks()
+    R::MARKS.is_some() && item.kept_marks().is_none() && item.row.state.may_have_marks()
 }
 
 fn kept_mark<R: Record>(item: &Item<R>, viewer: &UserId) -> Option<R::Mark> {
-    item.marks.get()?.get(viewer).cloned()
+    item.kept_marks()?.get(viewer).cloned()
 }
 
 async fn ask<L: List>(
@@ -63,17 +63,19 @@ async fn ask<L: List>(
     viewers: Vec<UserId>,
 ) -> Result<Vec<(View<L>, bool)>> {
     let items = || page.addresses.iter().zip(&page.items);
-    let asked = items().filter(|(_, item)| needs_asking(item)).map(|(address, _)| address);
-    let mut marks = Marks::<L::Member>::new(&store, &viewers).with_small_sets_whole();
-    marks.resolve(asked.collect()).await?;
+    let asked = || items().filter(|(_, item)| needs_asking(item));
+    let is_first = asked().any(|(_, item)| item.marks.get().is_none());
+    let depth = if is_first { Depth::SmallSetsWhole } else { Depth::Glance };
+    let mut marks = Marks::<L::Member>::new(&store, &viewers, depth);
+    marks.resolve(asked().map(|(address, _)| address).collect()).await?;
 
     let empty = |_| (View { page: page.clone(), marks: Vec::new() }, false);
     let mut views: Vec<_> = viewers.iter().map(empty).collect();
     for (index, (address, item)) in items().enumerate() {
-        if let Some(all) = marks.all_on(address)? {
-            views[0].1 |= item.marks.set(all).is_ok();
+        if is_first && marks.is_complete(address) {
+            views[0].1 |= item.marks.set(marks.all_on(address)?).is_ok();
         }
-        let found = if item.marks.get().is_some() {
+        let found = if item.kept_marks().is_some() {
             let viewers = viewers.iter().enumerate();
             viewers.filter_map(|(at, viewer)| Some((at, kept_mark(item, viewer)?))).collect()
         } else {

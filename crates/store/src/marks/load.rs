@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde_bytes::ByteBuf;
 use serde_json::Value;
 
-use super::Read;
+use super::{Depth, Read};
 use crate::{
     Error, Pending, Result, Store,
     batcher::{Batcher, Limits},
@@ -23,7 +23,9 @@ use crate::{
     script::{Effect, Script, pack},
 };
 
-const STRETCH: u16 = 256;
+/// One query loads a stretch of each set, which is shorter when many sets share it.
+const MAX_STRETCH: usize = 256;
+const MAX_STRETCHES: usize = 2_048;
 /// A set with this many marks in Redis is loaded no further than users ask.
 const MAX_LOADED: usize = 50_000;
 
@@ -89,7 +91,7 @@ async fn load(store: Store, lane: Lane, questions: Vec<Question>) -> Result<Vec<
     }
     let peeks = asked.iter().map(|(id, users)| {
         let (prefix, ids) = (family.prefix(partition), slice::from_ref(*id));
-        store.peek_marks(partition, Read { prefix, ids, users, keep: false, few: 0 })
+        store.peek_marks(partition, Read { prefix, ids, users, depth: Depth::Glance })
     });
     let peeked = try_join_all(peeks).await?;
 
@@ -156,19 +158,20 @@ async fn select(store: &Store, (partition, family): Lane, gaps: &mut [Gap<'_>]) 
          SELECT gap.n, found.user_id, to_json(found.value), found.place \
          FROM json_to_recordset($2::json) gap (n int, id text, after text) \
          CROSS JOIN LATERAL (SELECT *, row_number() OVER (ORDER BY user_id) AS place FROM ({marks}) marks \
-           WHERE id = gap.id::{id_type} AND user_id > gap.after ORDER BY user_id LIMIT {STRETCH}) found"
+           WHERE id = gap.id::{id_type} AND user_id > gap.after ORDER BY user_id LIMIT $3) found"
     );
     let asked = gaps.iter().enumerate().map(|(n, gap)| {
         let after = gap.fill.stretch.as_ref().map(|stretch| &stretch.after);
         serde_json::json!({ "n": n, "id": gap.id, "users": gap.users, "after": after })
     });
     let asked = asked.collect::<Value>().to_string();
-    let query = sqlx::query_as(composed(sql)).bind(partition.number()).bind(asked);
+    let length = i64::try_from(MAX_STRETCH.min(MAX_STRETCHES / gaps.len())).unwrap_or(1);
+    let query = sqlx::query_as(composed(sql)).bind(partition.number()).bind(asked).bind(length);
     let rows: Vec<(i32, String, Option<Value>, Option<i64>)> =
         bounded(query.fetch_all(&store.postgres.loads)).await?;
     for (n, user, mark, place) in rows {
         let fill = &mut gaps[n.unsigned_abs() as usize].fill;
-        if let Some(stretch) = fill.stretch.as_mut().filter(|_| place == Some(STRETCH.into())) {
+        if let Some(stretch) = fill.stretch.as_mut().filter(|_| place == Some(length)) {
             stretch.upto = Some(user.clone());
         }
         fill.marks.push((user, mark.unwrap_or_default()));

@@ -20,8 +20,16 @@ use crate::{
     script::{Effect, Script, pack},
 };
 
-/// A set of up to this many marks is small enough for a process to keep.
-const FEW: usize = 64;
+/// How much a read does besides finding its users' marks.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Depth {
+    Glance,
+    /// It renews the TTL of each complete set.
+    Renew,
+    /// It also brings everyone else's marks where they are few, for [`Marks::all_on`].
+    SmallSetsWhole,
+}
 
 /// What Redis knows of some users' marks on one record.
 #[derive(Deserialize)]
@@ -55,8 +63,7 @@ struct Read<'a> {
     prefix: String,
     ids: &'a [String],
     users: &'a [UserId],
-    keep: bool,
-    few: usize,
+    depth: Depth,
 }
 
 impl Store {
@@ -70,18 +77,13 @@ pub(crate) struct Marks<'a, R> {
     store: &'a Store,
     users: &'a [UserId],
     sets: HashMap<Address, Set>,
-    few: usize,
+    depth: Depth,
     record: PhantomData<R>,
 }
 
 impl<'a, R: Record> Marks<'a, R> {
-    pub fn new(store: &'a Store, users: &'a [UserId]) -> Self {
-        Self { store, users, sets: HashMap::default(), few: 0, record: PhantomData }
-    }
-
-    /// Also reads everyone else's marks where they are few, for [`Self::all_on`].
-    pub fn with_small_sets_whole(self) -> Self {
-        Self { few: FEW, ..self }
+    pub fn new(store: &'a Store, users: &'a [UserId], depth: Depth) -> Self {
+        Self { store, users, sets: HashMap::default(), depth, record: PhantomData }
     }
 
     fn family(&self) -> Option<&'static Family> {
@@ -96,9 +98,9 @@ impl<'a, R: Record> Marks<'a, R> {
     async fn peek_each(&mut self, mut addresses: Vec<&Address>) -> Result<()> {
         let Some(family) = self.family() else { return Ok(()) };
         addresses.retain(|address| !self.sets.contains_key(*address));
-        let Self { store, users, few, .. } = *self;
+        let Self { store, users, depth, .. } = *self;
         let peeks = by_partition(addresses).into_iter().map(|(partition, ids)| async move {
-            let op = Read { prefix: family.prefix(partition), ids: &ids, users, keep: true, few };
+            let op = Read { prefix: family.prefix(partition), ids: &ids, users, depth };
             let (_, sets) = store.peek_marks(partition, op).await?;
             Result::<_>::Ok(ids.into_iter().map(move |id| (partition, id)).zip(sets))
         });
@@ -130,6 +132,11 @@ impl<'a, R: Record> Marks<'a, R> {
             }
         }
         Ok(())
+    }
+
+    /// Whether Redis was asked about a record, and had all of its marks.
+    pub fn is_complete(&self, address: &Address) -> bool {
+        self.sets.get(address).is_some_and(|set| set.partial.is_none())
     }
 
     /// Everyone's marks on one record, if they came whole.

@@ -1,10 +1,13 @@
 -- Reads some users' marks on some records of one family.
 --
--- Op     { prefix, ids, users, keep, few }; a complete set of no more than `few` marks comes whole
+-- Op     { prefix, ids, users, depth }; `depth` is a `Depth`
 -- Reply  { a `Stamp`, a `Set` for each ID }
 local batch = require('batch')
 local cache = require('cache')
 local head = require('head')
+
+-- A set with up to this many marks, and its header, is small enough for a process to keep.
+local FEW = 64 + 1
 
 local function read(key, op)
   local values = redis.call('HMGET', key, '', unpack(op.users))
@@ -20,11 +23,11 @@ local function read(key, op)
     set.partial = { header and header:sub(2) or '', header and redis.call('HLEN', key) or 0 }
     return set
   end
-  if op.few > 0 and redis.call('HLEN', key) <= op.few then
+  if op.depth == 'small_sets_whole' and redis.call('HLEN', key) <= FEW then
     set.whole = redis.call('HGETALL', key)
   end
   -- A partial set grows with each reader, so only a complete one is kept for being read.
-  if op.keep then
+  if op.depth ~= 'glance' then
     cache.keep(key)
   end
   return set

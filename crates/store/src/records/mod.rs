@@ -14,7 +14,7 @@ pub(crate) use load::{Keep, Loads, Object, loads, select};
 
 use crate::{
     Pending, Result, Store,
-    marks::Marks,
+    marks::{Depth, Marks},
     partition::Stamp,
     script::{Effect, Script, pack},
 };
@@ -122,7 +122,8 @@ impl Store {
     ) -> Result<Vec<Row<R>>> {
         let addresses: Vec<Address> =
             ids.iter().map(|(partition, id)| (*partition, id.spell().into_owned())).collect();
-        let mut marks = Marks::<R>::new(self, viewer.map_or(&[], std::slice::from_ref));
+        let mut marks =
+            Marks::<R>::new(self, viewer.map_or(&[], std::slice::from_ref), Depth::Renew);
         let records = self.fetch(&R::KEYS.family, &addresses, Keep::Yes);
         let (stored, ()) = try_join(records, marks.peek(&addresses)).await?;
 
