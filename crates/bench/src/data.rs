@@ -3,7 +3,7 @@
 use futures_util::{StreamExt, stream};
 use plaudit_api::v1::{self, CommentOrder};
 use plaudit_testkit::{
-    Client, ListRpc, Node, Options, Stores,
+    ListRpc, Node, Options, Stores,
     requests::{comments, get_game},
 };
 
@@ -75,10 +75,8 @@ impl Site {
         self.stores.postgres.sql("CHECKPOINT").await;
     }
 
-    /// Returns how many writes that was.
-    pub async fn flush(&self) -> u32 {
-        let flushed = self.node.client().admin().call(v1::FlushRequest {}).await;
-        flushed.write_count.try_into().unwrap()
+    pub async fn flush(&self) {
+        self.node.client().admin().call(v1::FlushRequest {}).await;
     }
 
     /// Leaves the data in Postgres alone. The new epoch also voids the pages that the process keeps.
@@ -91,19 +89,21 @@ impl Site {
     /// Reads all that traffic goes to. Each stranger who asks brings in more of a long set of marks.
     pub async fn warm(&self) {
         let (client, scale) = (self.node.client(), self.scale);
-        let strangers: Vec<_> = (0..100).map(|n| client.user(&format!("stranger-{n}"))).collect();
-        let articles = async |(reader, from): (&Client, usize)| {
-            let article_ids = (from..from + 100).map(|age| scale.article(age)).collect();
-            reader.call(v1::BatchGetArticlesRequest { article_ids }).await;
+        let strangers: Vec<_> = (0..200).map(|n| client.user(&format!("stranger-{n}"))).collect();
+        let strangers_for = |rank: usize| &strangers[..2 + 198 / (rank + 1)];
+        let articles = async |hundreds: usize| {
+            let ids: Vec<_> = (0..100).map(|age| scale.article(100 * hundreds + age)).collect();
+            for reader in strangers_for(hundreds) {
+                reader.call(v1::BatchGetArticlesRequest { article_ids: ids.clone() }).await;
+            }
         };
-        let all = (0..scale.open_articles()).step_by(100).map(|from| (&strangers[0], from));
-        let most_voted = strangers.iter().map(|reader| (reader, 0));
-        stream::iter(all.chain(most_voted)).for_each_concurrent(4, articles).await;
+        stream::iter(0..scale.open_articles() / 100).for_each_concurrent(4, articles).await;
 
-        let strangers = &strangers;
         let game = async |game: usize| {
             let id = game_id(game);
-            strangers[0].call(comments(&id, CommentOrder::Hot).paged(100, "", 0)).await;
+            for reader in strangers_for(game) {
+                reader.call(comments(&id, CommentOrder::Hot).paged(100, "", 0)).await;
+            }
             for reader in &strangers[..5] {
                 reader.call(get_game(&id)).await;
             }

@@ -2,6 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use plaudit_api::v1;
+use plaudit_keys::{Partition, schema};
+
 use crate::{
     calls::ROWS,
     data::{Scale, Site},
@@ -20,53 +23,53 @@ pub async fn run() {
         traffic.measure(Call::Page(List::Front), READERS, Until::Elapsed(time)).await.latency
     };
     let memory = async || site.stores.redis.figure("used_memory").await;
+    let worker = site.stores.node(std::env::current_exe().unwrap(), "writeback").await;
+    let flush = async || {
+        let writes = worker.client().admin().call(v1::FlushRequest {}).await.write_count;
+        assert_eq!(writes, i64::from(WRITES), "every write changed something");
+    };
     site.warm().await;
     site.stores.redis.run::<()>(0, &["CONFIG", "RESETSTAT"]).await;
 
     println!(
-        "| Write | Made a second | Flushed a second | Redis bytes each, waiting | Once flushed \
-         | Front page p99 ms, before | During the flush |\n|---|--:|--:|--:|--:|--:|--:|"
+        "| Write | Made a second | Flushed a second | Redis bytes each \
+         | Front page p99 ms, before | During the flush |\n|---|--:|--:|--:|--:|--:|"
     );
     for &(name, call) in ROWS.iter().skip_while(|(_, call)| !matches!(call, Call::Vote)) {
         let before = memory().await;
         let made = traffic.measure(call, 128, Until::Count(WRITES as usize)).await.per_second;
         let (waiting, calm) = (memory().await, read(Duration::from_secs(1)).await);
 
-        let (mut busy, started) = (read(Duration::ZERO).await, Instant::now());
+        let mut busy = read(Duration::ZERO).await;
         let reading = async {
             loop {
                 busy.add(read(Duration::from_millis(50)).await).unwrap();
             }
         };
-        let writes =
-            tokio::select! { writes = site.flush() => writes, () = reading => unreachable!() };
-        assert_eq!(writes, WRITES, "every write changed something");
-        let disturbed = f64::from(WRITES) / started.elapsed().as_secs_f64();
-        let released = memory().await;
+        tokio::select! { () = flush() => {}, () = reading => {} }
 
-        // Readers that never pause take a core, so the flush is also timed with none.
+        // Readers that never pause take a core, so the flush is timed with none.
         traffic.measure(call, 128, Until::Count(WRITES as usize)).await;
         let started = Instant::now();
-        let alone = f64::from(site.flush().await) / started.elapsed().as_secs_f64();
+        flush().await;
+        let flushed = f64::from(WRITES) / started.elapsed().as_secs_f64();
 
-        let [waiting, released] =
-            [waiting, released].map(|bytes| bytes.saturating_sub(before) / u64::from(WRITES));
+        let bytes = waiting.saturating_sub(before) / u64::from(WRITES);
         let [calm, busy] = [calm, busy].map(|latency| {
             Duration::from_micros(latency.value_at_quantile(0.99)).as_secs_f64() * 1e3
         });
-        println!(
-            "| {name} | {made:.0} | {alone:.0} ({disturbed:.0} beside the readers) | {waiting} | {released} \
-             | {calm:.2} | {busy:.2} |"
-        );
+        println!("| {name} | {made:.0} | {flushed:.0} | {bytes} | {calm:.2} | {busy:.2} |");
     }
-
-    let sustained = traffic.measure(Call::Vote, 128, Until::Elapsed(Duration::from_secs(30))).await;
-    println!(
-        "\nOver 30 s, with the worker's flushes, it took {:.0} votes a second.",
-        sustained.per_second
-    );
-    println!("Plaudit's peak memory was {} MB.", site.node.memory_kb("VmHWM") >> 10);
+    let peaks = [&site.node, &worker].map(|node| node.memory_kb("VmHWM") >> 10);
+    println!("\nThe services' peak memory was {} MB, and the worker's {} MB.", peaks[0], peaks[1]);
+    let votes = schema::VOTES.family.prefix(Partition::Articles);
+    let sets: (u64, u64) =
+        site.stores.redis.run(0, &["EVAL", include_str!("votes.lua"), "0", &votes]).await;
+    println!("A flushed vote takes {} bytes of Redis.", sets.0 / sets.1);
     let times: redis::InfoDict = site.stores.redis.run(0, &["INFO", "latencystats"]).await;
     let scripts: String = times.get("latency_percentiles_usec_evalsha").unwrap();
     println!("Scripts took, in microseconds: {scripts}.");
+
+    let sustained = traffic.measure(Call::Vote, 128, Until::Elapsed(Duration::from_secs(30))).await;
+    println!("Over 30 s, flushes included, it took {:.0} votes a second.", sustained.per_second);
 }

@@ -94,9 +94,12 @@ impl Traffic {
 
     pub async fn measure(self: &Arc<Self>, call: Call, in_flight: usize, until: Until) -> Measured {
         let (traffic, wire) = (self.clone(), Arc::new(Wire::connect(self.port).await));
+        let first_user = rand::random_range(0..USERS);
         drive(in_flight, until, move |n| {
             let (traffic, wire) = (traffic.clone(), wire.clone());
-            async move { traffic.make(&wire, call, n).await }
+            // Users take turns, so that none has two writes in flight that might cancel out.
+            let who = (first_user + 7_919 * n) % USERS;
+            async move { traffic.make(&wire, call, n, who).await }
         })
         .await
     }
@@ -107,8 +110,7 @@ impl Traffic {
         *turns.entry(key).and_modify(|turn| *turn += 1).or_default()
     }
 
-    async fn make(&self, wire: &Wire, call: Call, n: usize) {
-        let who = rand::random_range(0..USERS);
+    async fn make(&self, wire: &Wire, call: Call, n: usize, who: usize) {
         let (user, game) = (&TOKENS[who], skewed(GAMES));
         match call {
             Call::Page(list) => read(wire, None, list).await,
