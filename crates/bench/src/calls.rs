@@ -100,7 +100,7 @@ pub async fn run(options: Options) {
             site.flush().await;
             eprintln!("{name}");
             for (server, runs) in servers.iter().zip(runs) {
-                server.measure(*call, 128, Until::Elapsed(time / 3)).await;
+                server.measure(*call, 128, Until::Elapsed(time / 2)).await;
                 runs.many.push(server.measure(*call, 128, Until::Elapsed(time)).await);
                 runs.one.push(server.measure(*call, 1, Until::Elapsed(time / 3)).await);
             }

@@ -51,6 +51,8 @@ pub fn game_id(game: usize) -> String {
 
 pub struct Site {
     pub node: Node,
+    /// Flushes, in a process of its own as in a deployment.
+    pub worker: Node,
     pub stores: Stores,
     pub scale: Scale,
 }
@@ -63,7 +65,8 @@ impl Site {
             .replace("{ARTICLES}", &scale.articles.to_string())
             .replace("{COMMENTS}", &(10 * scale.articles).to_string());
         stores.postgres.sql(&sql).await;
-        let site = Self { node, stores, scale };
+        let worker = stores.node(std::env::current_exe().unwrap(), "writeback").await;
+        let site = Self { node, worker, stores, scale };
         site.settle().await;
         site.cool().await;
         site
@@ -75,8 +78,9 @@ impl Site {
         self.stores.postgres.sql("CHECKPOINT").await;
     }
 
-    pub async fn flush(&self) {
-        self.node.client().admin().call(v1::FlushRequest {}).await;
+    /// Returns how many writes that was.
+    pub async fn flush(&self) -> i64 {
+        self.worker.client().admin().call(v1::FlushRequest {}).await.write_count
     }
 
     /// Leaves the data in Postgres alone. The new epoch also voids the pages that the process keeps.

@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use plaudit_api::v1;
 use plaudit_keys::{Partition, schema};
 
 use crate::{
@@ -23,11 +22,8 @@ pub async fn run() {
         traffic.measure(Call::Page(List::Front), READERS, Until::Elapsed(time)).await.latency
     };
     let memory = async || site.stores.redis.figure("used_memory").await;
-    let worker = site.stores.node(std::env::current_exe().unwrap(), "writeback").await;
-    let flush = async || {
-        let writes = worker.client().admin().call(v1::FlushRequest {}).await.write_count;
-        assert_eq!(writes, i64::from(WRITES), "every write changed something");
-    };
+    let flush =
+        async || assert_eq!(site.flush().await, i64::from(WRITES), "each write is a change");
     site.warm().await;
     site.stores.redis.run::<()>(0, &["CONFIG", "RESETSTAT"]).await;
 
@@ -60,7 +56,7 @@ pub async fn run() {
         });
         println!("| {name} | {made:.0} | {flushed:.0} | {bytes} | {calm:.2} | {busy:.2} |");
     }
-    let peaks = [&site.node, &worker].map(|node| node.memory_kb("VmHWM") >> 10);
+    let peaks = [&site.node, &site.worker].map(|node| node.memory_kb("VmHWM") >> 10);
     println!("\nThe services' peak memory was {} MB, and the worker's {} MB.", peaks[0], peaks[1]);
     let votes = schema::VOTES.family.prefix(Partition::Articles);
     let sets: (u64, u64) =

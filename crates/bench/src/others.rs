@@ -129,6 +129,7 @@ async fn time_all(articles: usize) -> (Vec<(&'static str, [Duration; 2])>, u64) 
     timer.time_upkeep().await;
     // A connection reports its statistics when it closes, at the latest.
     timer.site.node.stop().await;
+    timer.site.worker.stop().await;
     let scanned =
         timer.site.stores.postgres.sql("SELECT sum(seq_tup_read) FROM pg_stat_user_tables").await;
     (timer.rows, scanned[0].parse().unwrap())

@@ -46,9 +46,6 @@ impl Record for Game {
 impl Listed for Game {
     type Message = v1::Game;
 
-    /// Ratings stop being recent at midnight.
-    const DATED: bool = true;
-
     fn message(row: &Row<Self>) -> v1::Game {
         let Row { id, state, content, mark } = row;
         v1::Game {

@@ -28,10 +28,10 @@ pub(crate) struct Comments {
 impl Comments {
     pub fn new(store: Store, quota: Option<Quota>) -> Self {
         Self {
-            by_game: Pages::new(store.clone()),
-            by_thread: Pages::new(store.clone()),
-            by_user: Pages::new(store.clone()),
-            by_user_and_game: Pages::new(store.clone()),
+            by_game: Pages::new(store.clone(), Comment::encode),
+            by_thread: Pages::new(store.clone(), Comment::encode),
+            by_user: Pages::new(store.clone(), Comment::encode),
+            by_user_and_game: Pages::new(store.clone(), Comment::encode),
             store,
             quota,
         }

@@ -28,7 +28,7 @@ pub use upsert::Upsert;
 
 /// Adds both services.
 pub fn register(services: &mut Services, store: Store) {
-    let games = Arc::new(Games { lists: Pages::new(store.clone()), store });
+    let games = Arc::new(Games { lists: Pages::new(store.clone(), Game::encode), store });
     add_service!(services, GameServiceServer::from_arc(games.clone()));
     add_service!(services, ShelfServiceServer::from_arc(games));
 }

@@ -13,8 +13,9 @@ use plaudit_api::{
         ranking_service_server::{RankingService, RankingServiceServer},
     },
 };
+use plaudit_board::Group;
 use plaudit_server::{
-    Identified, Reply, Services, Updates, Watches, add_service, field, list, reply,
+    Identified, Listed, Reply, Services, Updates, Watches, add_service, field, list, reply,
 };
 use plaudit_store::{Pages, Store};
 use tokio_util::sync::CancellationToken;
@@ -30,7 +31,7 @@ pub fn register(services: &mut Services, store: Store, stopping: CancellationTok
     let rankings =
         RankingHandler { rankings: Rankings::new(&store), watches: Watches::new(stopping) };
     add_service!(services, RankingServiceServer::new(rankings));
-    let groups = GroupHandler { directory: Pages::new(store.clone()), store };
+    let groups = GroupHandler { directory: Pages::new(store.clone(), Group::encode), store };
     add_service!(services, GroupServiceServer::new(groups));
 }
 

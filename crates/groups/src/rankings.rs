@@ -6,7 +6,7 @@ use plaudit_api::{
 };
 use plaudit_board::{Article, Group, PARTITION};
 use plaudit_keys::{GamePartitions, GroupName, Name, Partition, UserId, schema};
-use plaudit_server::{Error, field, list};
+use plaudit_server::{Error, Listed, field, list};
 use plaudit_store::{List, Pages, Row, Size, Store};
 use tonic::Request;
 
@@ -66,7 +66,10 @@ pub(crate) struct Rankings {
 
 impl Rankings {
     pub fn new(store: &Store) -> Self {
-        Self { site: Pages::new(store.clone()), groups: Pages::new(store.clone()) }
+        Self {
+            site: Pages::new(store.clone(), Article::encode),
+            groups: Pages::new(store.clone(), Article::encode),
+        }
     }
 
     pub async fn read<M>(

@@ -11,6 +11,7 @@ mod listing;
 mod monitor;
 mod serve;
 mod services;
+mod socket;
 mod watch;
 
 pub use auth::{Caller, Claims, Identified, Provider, Role, Tokens};

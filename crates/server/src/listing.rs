@@ -1,17 +1,15 @@
-//! Answers a request for a page, which is encoded once for all of its readers.
+//! Answers a request for a page, whose items are encoded once for all of its readers.
 //!
 //! Every list's response has its items as field 1, `next_page_token` as 2 and `total_size` as 3.
 //! Two encoded messages in a row decode as their merger, so a reader's own mark is a few bytes
 //! added to an item's shared encoding.
 
-use bytes::Bytes;
 use plaudit_api::{Encoded, Paged};
-use plaudit_store::{Item, List, Pages, Paging, Record, Row, View};
+use plaudit_store::{List, Pages, Paging, Record, Row, View};
 use prost::{
     Message,
     encoding::{self, WireType},
 };
-
 use tonic::Request;
 
 use crate::{Error, Identified};
@@ -21,11 +19,13 @@ pub trait Listed: Record {
     /// What the API calls it.
     type Message: Message + Default;
 
-    /// Whether its message depends on today's date too, so that no encoding of it may be kept.
-    const DATED: bool = false;
-
     /// The record as a reader with the row's mark sees it.
     fn message(row: &Row<Self>) -> Self::Message;
+
+    /// The same in its wire form, for [`Pages::new`].
+    fn encode(row: &Row<Self>) -> Vec<u8> {
+        Self::message(row).encode_to_vec()
+    }
 
     /// Only the fields that a reader's mark sets.
     fn marked(_mark: &Self::Mark) -> Self::Message {
@@ -55,35 +55,23 @@ impl<L: List<Member: Listed>> Listing<L> {
 
     /// The page as the list response `M`.
     pub fn encode<M>(&self) -> Encoded<M> {
-        let Self(view) = self;
-        Encoded::from_bytes(if view.marks.is_empty() && !L::Member::DATED {
-            view.page.encoded.get_or_init(|| encode(view)).clone()
-        } else {
-            encode(view)
-        })
+        let Self(View { page, marks }) = self;
+        let length: usize = page.items.iter().map(|item| item.encoded.len() + 4).sum();
+        let mut out = Vec::with_capacity(length + page.next_token.len() + 128);
+        let mut marks = marks.iter().peekable();
+        for (index, item) in page.items.iter().enumerate() {
+            let mark = marks.next_if(|(marked, _)| *marked == index);
+            let own =
+                mark.map(|(_, mark)| L::Member::marked(mark).encode_to_vec()).unwrap_or_default();
+            encoding::encode_key(1, WireType::LengthDelimited, &mut out);
+            encoding::encode_varint((item.encoded.len() + own.len()) as u64, &mut out);
+            out.extend_from_slice(&item.encoded);
+            out.extend_from_slice(&own);
+        }
+        if !page.next_token.is_empty() {
+            encoding::string::encode(2, &page.next_token, &mut out);
+        }
+        encoding::int64::encode(3, &page.total, &mut out);
+        Encoded::from_bytes(out.into())
     }
-}
-
-fn encode<L: List<Member: Listed>>(View { page, marks }: &View<L>) -> Bytes {
-    let mut out = Vec::with_capacity(page.encoded.get().map_or(4_096, |shared| shared.len() + 256));
-    let mut marks = marks.iter().peekable();
-    for (index, item) in page.items.iter().enumerate() {
-        let mark = marks.next_if(|(marked, _)| *marked == index);
-        put_item(item, mark.map(|(_, mark)| mark), &mut out);
-    }
-    if !page.next_token.is_empty() {
-        encoding::string::encode(2, &page.next_token, &mut out);
-    }
-    encoding::int64::encode(3, &page.total, &mut out);
-    out.into()
-}
-
-fn put_item<R: Listed>(item: &Item<R>, mark: Option<&R::Mark>, out: &mut Vec<u8>) {
-    let encode = || Bytes::from(R::message(&item.row).encode_to_vec());
-    let shared = if R::DATED { &encode() } else { item.encoded.get_or_init(encode) };
-    let own = mark.map(|mark| R::marked(mark).encode_to_vec()).unwrap_or_default();
-    encoding::encode_key(1, WireType::LengthDelimited, out);
-    encoding::encode_varint((shared.len() + own.len()) as u64, out);
-    out.extend_from_slice(shared);
-    out.extend_from_slice(&own);
 }

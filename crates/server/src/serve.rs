@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use futures_util::TryStreamExt;
 use prometheus_client::registry::Registry;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -14,6 +15,7 @@ use crate::{
         Authenticate, Deadline, Observe, Shed, Throttle, answer_in_kind, is_about_an_account,
         is_write,
     },
+    socket::Socket,
 };
 
 /// How long calls in progress get to finish at a stop.
@@ -85,7 +87,7 @@ pub fn serve<'a>(
     if let Some(tls) = edge.tls {
         server = server.tls_config(tls)?;
     }
-    let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
+    let incoming = TcpIncoming::from(listener).with_nodelay(Some(true)).map_ok(Socket::new);
     let running = server.serve_with_incoming_shutdown(stack, incoming, closing.cancelled());
     let overdue = async {
         closing.cancelled().await;

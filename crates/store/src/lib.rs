@@ -34,7 +34,7 @@ mod write;
 pub use error::{Error, Result};
 pub use imports::{Imported, Importing};
 pub use journal::{Flushed, Retention, Status};
-pub use lists::{Item, List, Page, Pages, Paging, PagingError, Size, View};
+pub use lists::{List, Page, Pages, Paging, PagingError, Size, View};
 pub use records::{Record, Row};
 pub use schema::{Archived, Fields, Schema, Source, Table, Trace};
 pub use script::Module;

@@ -3,10 +3,9 @@
 -- Op     { cursor }
 -- Reply  the next cursor
 local batch = require('batch')
-local keys = require('keys')
 
 return batch.each(function(op)
-  local cursor, found = unpack(redis.call('SCAN', op.cursor, 'MATCH', keys.partition .. '*', 'COUNT', 500))
+  local cursor, found = batch.scan(op.cursor, 500)
   for _, key in ipairs(found) do
     -- Request IDs, quotas and blocks have a TTL too, but only Redis has them. They are strings.
     if redis.call('PTTL', key) >= 0 and redis.call('TYPE', key).ok ~= 'string' then

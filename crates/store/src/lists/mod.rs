@@ -14,7 +14,7 @@ use std::hash::Hash;
 
 use plaudit_keys::{GamePartitions, Name, Partition, UserId};
 
-pub use page::{Item, Page};
+pub use page::Page;
 pub use pages::Pages;
 pub use paging::{Paging, PagingError};
 pub(crate) use size::SIZES;

@@ -10,7 +10,7 @@ local ranking = require('ranking')
 return batch.each(function(op)
   parking.claim(op.list)
   local known = {}
-  for i, score in ipairs(op.members[1] and batch.spread('ZMSCORE', op.list, op.members) or {}) do
+  for i, score in ipairs(batch.look_up('ZMSCORE', op.list, op.members)) do
     known[i] = score ~= false
   end
   local start = ranking.index_below(op.list, op.after)

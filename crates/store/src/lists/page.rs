@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, OnceLock};
 
-use bytes::Bytes;
 use foldhash::HashMap;
 use futures_util::future::try_join_all;
 use plaudit_keys::{Partition, UserId};
@@ -31,8 +30,6 @@ pub struct Page<L: List> {
     pub total: i64,
     /// The owner of the list's first part, if it exists.
     pub owner: Option<Arc<Row<L::Owner>>>,
-    /// Room for the page's wire form, which then lasts as long as the page is current.
-    pub encoded: OnceLock<Bytes>,
     /// Where each item is.
     pub(super) addresses: Vec<Address>,
     /// All of its first part was read at or after this.
@@ -43,15 +40,12 @@ pub struct Page<L: List> {
 
 /// A member of a page. Later reads of the page share it for as long as it is unchanged.
 pub struct Item<R: Record> {
-    /// The record, without anyone's mark.
-    pub row: Row<R>,
-    /// Room for its wire form.
-    pub encoded: OnceLock<Bytes>,
+    /// The record in its wire form, without anyone's mark.
+    pub encoded: Box<[u8]>,
     /// Set once a signed-in reader has come: to all of its marks, if they are few. No mark changes
     /// unless the record does.
     pub(super) marks: OnceLock<Option<HashMap<UserId, R::Mark>>>,
-    /// Its size in Redis.
-    pub(super) bytes: usize,
+    pub(super) may_have_marks: bool,
 }
 
 impl<R: Record> Item<R> {
@@ -59,6 +53,9 @@ impl<R: Record> Item<R> {
         self.marks.get()?.as_ref()
     }
 }
+
+/// Gives a record its wire form.
+pub(super) type Encode<R> = fn(&Row<R>) -> Vec<u8>;
 
 type Items<R> = HashMap<Address, Option<Arc<Item<R>>>>;
 
@@ -68,6 +65,7 @@ impl Store {
         &self,
         paging: &Paging<L>,
         previous: Option<&Page<L>>,
+        encode: Encode<L::Member>,
     ) -> Result<Option<Page<L>>> {
         let partitions = &paging.list.partitions(self.game_partitions());
         // A list in one partition skips in Redis and brings its records along. The parts of any
@@ -99,13 +97,18 @@ impl Store {
             let address = (partitions[0], id);
             items.remove(&address);
             if stored.is_loaded() {
-                items.insert(address.clone(), item(&address, &stored)?);
+                items.insert(address.clone(), item(&address, &stored, encode)?);
             }
         }
         let missing: Vec<_> =
             addresses.iter().filter(|it| !items.contains_key(*it)).cloned().collect();
         if !missing.is_empty() {
-            Box::pin(self.fetch_items(paging, partitions, &parts, missing, &mut items)).await?;
+            for (address, stored) in
+                Box::pin(self.fetch_missing(paging, partitions, &parts, missing)).await?
+            {
+                let item = item(&address, &stored, encode)?;
+                items.insert(address, item);
+            }
         }
 
         // A merge takes several steps. It meets a member twice if that sinks between them, and a
@@ -122,19 +125,17 @@ impl Store {
             next_token: next.unwrap_or_default(),
             total: parts.iter().map(|part| part.size).sum(),
             owner: parts[0].owner.take(),
-            encoded: OnceLock::new(),
             stamp: parts[0].stamp,
         }))
     }
 
-    async fn fetch_items<L: List>(
+    async fn fetch_missing<L: List>(
         &self,
         paging: &Paging<L>,
         partitions: &[Partition],
         parts: &[Part<L>],
         mut missing: Vec<Address>,
-        items: &mut Items<L::Member>,
-    ) -> Result<()> {
+    ) -> Result<HashMap<Address, Stored>> {
         let deep = parts.iter().any(|part| part.merged == Some(Keep::No));
         let wanted = missing.len();
         if let ([partition], Some(Keep::Yes), None, 0) =
@@ -150,12 +151,8 @@ impl Store {
             }
         }
         let keep = if deep { Keep::No } else { Keep::Yes };
-        let stored = self.fetch(&L::Member::KEYS.family, &missing, keep).await?;
-        for address in missing.into_iter().take(wanted) {
-            let item = item(&address, &stored[&address])?;
-            items.insert(address, item);
-        }
-        Ok(())
+        let mut stored = self.fetch(&L::Member::KEYS.family, &missing, keep).await?;
+        Ok(missing[..wanted].iter().filter_map(|address| stored.remove_entry(address)).collect())
     }
 }
 
@@ -184,8 +181,13 @@ fn footprint<L: List>(
     Footprint::new(partition, part.stamp, own.into_iter().chain(items))
 }
 
-fn item<R: Record>((_, id): &Address, stored: &Stored) -> Result<Option<Arc<Item<R>>>> {
-    let (encoded, marks) = Default::default();
-    let item = |row| Arc::new(Item { row, encoded, marks, bytes: stored.len() });
-    Ok(stored.decode(id)?.map(item))
+fn item<R: Record>(
+    (_, id): &Address,
+    stored: &Stored,
+    encode: Encode<R>,
+) -> Result<Option<Arc<Item<R>>>> {
+    Ok(stored.decode(id)?.map(|row: Row<R>| {
+        let may_have_marks = R::MARKS.is_some() && row.state.may_have_marks();
+        Arc::new(Item { encoded: encode(&row).into(), marks: OnceLock::new(), may_have_marks })
+    }))
 }

@@ -6,14 +6,14 @@ use std::{
         Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
-    time::{Duration, Instant},
+    time::{Duration, Instant, UNIX_EPOCH},
 };
 
 use futures_util::future::{try_join, try_join_all};
 use plaudit_keys::UserId;
 use quick_cache::{Weighter, sync::Cache};
 
-use super::{Page, Paging, View, viewers::Viewers};
+use super::{Page, Paging, View, page::Encode, viewers::Viewers};
 use crate::{
     Error, List, Result, Store,
     batcher::{Batcher, Limits},
@@ -31,6 +31,7 @@ pub struct Pages<L: List>(Arc<Shared<L>>);
 
 struct Shared<L: List> {
     store: Store,
+    encode: Encode<L::Member>,
     latest: Cache<Paging<L>, (Arc<Kept<L>>, u64), AsStored>,
     fetches: Batcher<Paging<L>, (), Arc<Page<L>>>,
     viewers: Viewers<L>,
@@ -39,7 +40,7 @@ struct Shared<L: List> {
 struct Kept<L: List> {
     page: Arc<Page<L>>,
     read: Instant,
-    /// When it is read afresh, which renews the TTL of its keys.
+    /// When it is read and encoded afresh, which renews the TTL of its keys.
     expiry: Instant,
     restless: AtomicBool,
 }
@@ -55,13 +56,14 @@ impl<K, V> Weighter<K, (V, u64)> for AsStored {
 }
 
 impl<L: List> Pages<L> {
-    /// Starts with no page kept.
-    pub fn new(store: Store) -> Self {
+    /// Starts with no page kept. What `encode` gives a record may depend on the date in UTC.
+    pub fn new(store: Store, encode: Encode<L::Member>) -> Self {
         Self(Arc::new(Shared {
             latest: Cache::with_weighter(TYPICAL_PAGES, CAPACITY, AsStored),
             fetches: Batcher::new("fetch a page", Limits::serial(usize::MAX)),
             viewers: Viewers::new(store.clone()),
             store,
+            encode,
         }))
     }
 
@@ -91,10 +93,10 @@ impl<L: List> Shared<L> {
     }
 
     fn keep(&self, paging: Paging<L>, kept: Arc<Kept<L>>) {
-        // An item is held decoded, encoded alone and encoded in its page.
         let items = kept.page.items.iter().map(|item| {
             let marks = item.kept_marks().into_iter().flatten();
-            512 + 3 * item.bytes + marks.map(|(user, _)| 128 + user.as_str().len()).sum::<usize>()
+            192 + item.encoded.len()
+                + marks.map(|(user, _)| 96 + user.as_str().len()).sum::<usize>()
         });
         let weight = 1_024 + items.sum::<usize>() as u64;
         self.latest.insert(paging, (kept, weight));
@@ -128,8 +130,12 @@ impl<L: List> Shared<L> {
         readers: Vec<()>,
     ) -> Result<Vec<Arc<Page<L>>>> {
         let (previous, read) = (self.kept(&paging), Instant::now());
+        let lifetime = || until_midnight().min(self.store.cache_ttl / 4);
+        let expiry =
+            previous.as_ref().map_or_else(|| read + lifetime(), |previous| previous.expiry);
         let known = previous.as_ref().map(|kept| &*kept.page);
-        let Some(page) = self.store.read_page(&paging, known).await?.map(Arc::new) else {
+        let Some(page) = self.store.read_page(&paging, known, self.encode).await?.map(Arc::new)
+        else {
             let kept =
                 previous.ok_or_else(|| Error::bug("a page that was never read is current"))?;
             kept.restless.store(false, Relaxed);
@@ -141,9 +147,13 @@ impl<L: List> Shared<L> {
                 && page.footprints.len() == 1
                 && !pairs.all(|(new, old)| Arc::ptr_eq(new, old))
         });
-        let expiry = previous.map_or(read + self.store.cache_ttl / 4, |previous| previous.expiry);
         let kept = Kept { page: page.clone(), read, expiry, restless: restless.into() };
         self.keep(paging, Arc::new(kept));
         Ok(vec![page; readers.len()])
     }
+}
+
+fn until_midnight() -> Duration {
+    let now = UNIX_EPOCH.elapsed().unwrap_or_default();
+    Duration::from_secs((now.as_secs() / 86_400 + 1) * 86_400).saturating_sub(now)
 }

@@ -10,7 +10,7 @@ use std::{
 
 use plaudit_keys::UserId;
 
-use super::{Item, Page};
+use super::{Page, page::Item};
 use crate::{
     List, Record, Result, Store,
     batcher::{Batcher, Limits},
@@ -50,7 +50,7 @@ impl<L: List> Viewers<L> {
 }
 
 fn needs_asking<R: Record>(item: &Item<R>) -> bool {
-    R::MARKS.is_some() && item.kept_marks().is_none() && item.row.state.may_have_marks()
+    item.may_have_marks && item.kept_marks().is_none()
 }
 
 fn kept_mark<R: Record>(item: &Item<R>, viewer: &UserId) -> Option<R::Mark> {

@@ -33,6 +33,11 @@ function head.still_at(stamp)
   return stamp.epoch == head.epoch and stamp.released == head.released
 end
 
+-- The position from which the stream of recent changes is kept and read.
+function head.recent_from()
+  return math.max(head.sequence - 1000, 0)
+end
+
 -- The time in microseconds, by the one clock that all replicas of a service share.
 function head.clock()
   local time = redis.call('TIME')

@@ -17,13 +17,13 @@ end
 -- Deletes a stretch of the partition's keys, and returns the next cursor. The head keeps only the
 -- claim, so nothing is served meanwhile and an interrupted sweep starts again.
 local function sweep(op)
-  local found = redis.call('SCAN', op.cursor, 'MATCH', keys.partition .. '*', 'COUNT', 1000)
-  for _, key in ipairs(found[2]) do
+  local cursor, found = batch.scan(op.cursor, 1000)
+  for _, key in ipairs(found) do
     redis.call('UNLINK', key)
   end
   redis.call('DEL', keys.head)
   redis.call('HSET', keys.head, 'claim', op.epoch)
-  return found[1]
+  return cursor
 end
 
 return batch.unguarded(function(op)

@@ -7,8 +7,6 @@ local batch = require('batch')
 local head = require('head')
 local keys = require('keys')
 
-local MAX_WRITES = 1000
-
 local function changes_after(sequence)
   local changes = {}
   if sequence < head.sequence then
@@ -24,6 +22,6 @@ local function changes_after(sequence)
 end
 
 return batch.each(function(op)
-  local is_recent = op.epoch == head.epoch and head.sequence - op.sequence <= MAX_WRITES
+  local is_recent = op.epoch == head.epoch and op.sequence >= head.recent_from()
   return { head.stamp(), is_recent and changes_after(op.sequence) or nil }
 end)

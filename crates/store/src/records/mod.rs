@@ -71,10 +71,6 @@ impl Stored {
         self.content.is_some()
     }
 
-    pub fn len(&self) -> usize {
-        [&self.state, &self.content].into_iter().flatten().map(|part| part.len()).sum()
-    }
-
     /// `None` if the record does not exist or is not live.
     pub fn decode<R: Record>(&self, id: &str) -> Result<Option<Row<R>>> {
         let Some(state) = unpack::<R>(self.state.as_ref())?.filter(R::is_live) else {

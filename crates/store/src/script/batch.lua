@@ -5,6 +5,7 @@
 --         then one MessagePack value for each operation
 -- Result  one MessagePack value for each operation, or the error UNOPENED
 local head = require('head')
+local keys = require('keys')
 
 local batch = { server = ARGV[1], cache_ttl = ARGV[2], replicated = ARGV[3] == '1' }
 
@@ -46,9 +47,14 @@ function batch.spread(command, key, args)
   return replies
 end
 
--- The values of any number of a hash's fields, with false for each that it lacks.
-function batch.get_fields(key, fields)
-  return fields[1] and batch.spread('HMGET', key, fields) or {}
+-- The same for a command such as HMGET, with any number of names, even none.
+function batch.look_up(command, key, names)
+  return names[1] and batch.spread(command, key, names) or {}
+end
+
+-- Looks at about `count` of Redis's keys, and returns the next cursor and those of the partition.
+function batch.scan(cursor, count)
+  return unpack(redis.call('SCAN', cursor, 'MATCH', keys.partition .. '*', 'COUNT', count))
 end
 
 return batch

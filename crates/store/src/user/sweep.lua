@@ -33,7 +33,7 @@ return batch.each(function(op)
     return { '0', {} }
   end
 
-  local cursor, found = unpack(redis.call('SCAN', op.cursor, 'MATCH', keys.partition .. '*', 'COUNT', 400))
+  local cursor, found = batch.scan(op.cursor, 400)
   local suspects = {}
   for _, key in ipairs(found) do
     local kind = redis.call('TYPE', key).ok

@@ -21,7 +21,7 @@ local function sample(key, limit)
 end
 
 return batch.each(function(op)
-  local cursor, found = unpack(redis.call('SCAN', op.cursor, 'MATCH', keys.partition .. '*', 'COUNT', 50))
+  local cursor, found = batch.scan(op.cursor, 50)
   local samples = {}
   for _, key in ipairs(found) do
     local copy = redis.call('PTTL', key) >= 0 and sample(key, op.limit)

@@ -9,8 +9,6 @@ local pins = require('pins')
 -- A key is created after all once this much is parked for it, so that claiming it stays short, or
 -- once parking more would copy this many times what it adds.
 local MAX_BYTES, MAX_COPYING = 16384, 4
--- `recent.lua` looks back this many writes.
-local RECENT = 1000
 
 local keyspace = {}
 local changed, fields = {}, {}
@@ -35,7 +33,7 @@ end
 -- The same for keys that may have been changed before.
 function keyspace.may_park(candidates)
   local unpinned, unknown = pins.lacking(candidates), {}
-  for i, commands in ipairs(batch.get_fields(keys.parked, unpinned)) do
+  for i, commands in ipairs(batch.look_up('HMGET', keys.parked, unpinned)) do
     if commands then
       parked[unpinned[i]] = commands
     else
@@ -48,7 +46,8 @@ end
 -- For each key that `may_park` found absent, the arguments of the last command that is parked for
 -- it, or an empty table.
 function keyspace.last_parked(asked)
-  local last, sealed = {}, head.sealed and batch.get_fields(keys.sealed, asked) or {}
+  local last = {}
+  local sealed = head.sealed and batch.look_up('HMGET', keys.sealed, asked) or {}
   for i, key in ipairs(asked) do
     local commands = parked[key] == '' and sealed[i] or parked[key]
     last[i] = commands and (commands == '' and {} or select(-1, cmsgpack.unpack(commands))[2]) or false
@@ -78,7 +77,7 @@ function keyspace.commit(version)
     batch.spread('HSET', keys.parked, fields)
   end
   pins.commit()
-  redis.call('XADD', keys.recent, 'MINID', '~', string.format('%d', math.max(head.sequence - RECENT, 0)),
+  redis.call('XADD', keys.recent, 'MINID', '~', string.format('%d', head.recent_from()),
     version, 'after', string.format('%d', head.sequence), 'keys', table.concat(changed, '\0'))
 end
 

@@ -11,7 +11,7 @@ local stored = {}
 -- Those of the keys that have no pin.
 function pins.lacking(asked)
   local lacking = {}
-  for i, pin in ipairs(batch.get_fields(keys.pins, asked)) do
+  for i, pin in ipairs(batch.look_up('HMGET', keys.pins, asked)) do
     if pin then
       stored[asked[i]] = pin
     else
