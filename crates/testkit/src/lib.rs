@@ -11,6 +11,7 @@ mod redis;
 pub mod requests;
 mod rpc;
 mod site;
+mod stores;
 pub mod web;
 
 use std::time::{Duration, Instant};
@@ -24,7 +25,8 @@ pub use postgres::Database;
 pub use proxy::{Proxy, Trap};
 pub use redis::{Deployment, Topology};
 pub use rpc::{ListRpc, Rpc};
-pub use site::{Aging, Options, Replica, SECRET, Site, Stores, at_every_age};
+pub use site::{Aging, Site, at_every_age};
+pub use stores::{Options, Replica, SECRET, Stores};
 pub use tonic_health::pb::health_check_response::ServingStatus;
 
 /// Waits until `condition` holds, and panics with `what` if two minutes are not enough.

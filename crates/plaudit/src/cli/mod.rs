@@ -69,7 +69,7 @@ impl Command {
     async fn run(self) -> Result<()> {
         match self {
             Self::Health(addresses) => health::health(&addresses).await?,
-            Self::Dev(dev) => dev.run().await?,
+            Self::Dev(dev) => Box::pin(dev.run()).await?,
             Self::Serve(serve) => serve.run().await?,
             Self::Token(token) => token.run()?,
             Self::Flush(installation) => flush::flush(&installation.connect().await?).await?,

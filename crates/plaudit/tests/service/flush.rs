@@ -84,7 +84,7 @@ async fn the_worker_flushes_on_its_schedule_and_a_restart_does_not_reset_the_clo
     assert_eq!(stores.postgres.sql("SELECT count(*) FROM articles").await, ["0"]);
 
     // The last flush was at the installation, and is now 30 minutes ago.
-    let head = "{plaudit:a}:head:";
+    let head = &key(&schema::HEAD);
     let primary = stores.redis.holder_of(head).await;
     stores.redis.run::<i64>(primary, &["HINCRBY", head, "flush_time", "-1800000000"]).await;
     node.restart().await;
@@ -99,7 +99,7 @@ async fn a_large_backlog_brings_the_flush_forward() {
     let site = Site::start().await;
     site.user("ada").post(article("A", &[])).await;
     // It now looks as if 200,000 more writes were waiting.
-    let (head, redis) = ("{plaudit:a}:head:", &site.stores.redis);
+    let (head, redis) = (&key(&schema::HEAD), &site.stores.redis);
     redis.run::<i64>(redis.holder_of(head).await, &["HINCRBY", head, "flushed", "-200000"]).await;
     eventually("it is flushed", async || site.sql("SELECT title FROM articles").await == ["A"])
         .await;
@@ -158,11 +158,11 @@ async fn an_entry_from_a_newer_release_waits_for_a_newer_worker() {
     let site = Site::start().await;
     site.user("ada").post(article("A", &[])).await;
     let redis = &site.stores.redis;
-    let primary = redis.holder_of("{plaudit:a}:head:").await;
+    let primary = redis.holder_of(&key(&schema::HEAD)).await;
     redis
-        .run::<()>(primary, &["XADD", "{plaudit:a}:journal:", "2-1", "format", "2", "time", "0"])
+        .run::<()>(primary, &["XADD", &key(&schema::JOURNAL), "2-1", "format", "2", "time", "0"])
         .await;
-    redis.run::<()>(primary, &["HSET", "{plaudit:a}:head:", "sequence", "2"]).await;
+    redis.run::<()>(primary, &["HSET", &key(&schema::HEAD), "sequence", "2"]).await;
 
     assert_eq!(site.admin().refused(v1::FlushRequest {}).await, unavailable());
     let status = site.status().await;

@@ -37,6 +37,7 @@ mod prelude {
 
     pub use futures_util::future::join_all;
     pub use plaudit_api::v1::{self, ArticleOrder, CommentOrder, GameOrder, Shelf, Vote};
+    pub use plaudit_keys::{Keyed, Partition, schema};
     pub use plaudit_testkit::{requests::*, *};
     pub use tonic::Code;
 
@@ -53,6 +54,11 @@ mod prelude {
         };
     }
     pub(crate) use ids;
+
+    /// The one key of a family in the articles' partition.
+    pub fn key(family: &Keyed<()>) -> String {
+        family.name(&()).key(Partition::Articles)
+    }
 
     /// So many different users.
     pub fn crowd(site: &Client, size: usize) -> Vec<Client> {

@@ -56,7 +56,7 @@ async fn a_cached_copy_that_differs_from_postgres_is_listed() {
     site.page(ranking("", ArticleOrder::Top)).await;
     site.verify().await;
     site.sql("UPDATE articles SET title = 'B'; UPDATE comment_likes SET user_id = 'eve'").await;
-    let (list, redis) = ("{plaudit:a}:site_top:", &site.stores.redis);
+    let (list, redis) = (&key(&schema::SITE_TOP), &site.stores.redis);
     redis.run::<()>(redis.holder_of(list).await, &["ZADD", list, "7", "0000000000000001"]).await;
 
     let report = site.stores.run(PLAUDIT, "verify").await.unwrap_err();

@@ -161,7 +161,8 @@ impl Rig {
 
     async fn disturb_topology(&mut self, fault: Fault, rng: &mut StdRng) {
         let Stores { redis, to_postgres, .. } = &mut self.stores;
-        let key = if rng.random() { "{plaudit:a}:head:" } else { "{plaudit:g0}:head:" };
+        let partition = if rng.random() { Partition::Articles } else { Partition::Games(0) };
+        let key = &schema::HEAD.name(&()).key(partition);
         let primary = redis.holder_of(key).await;
         match fault {
             Fault::Reshard => redis.reshard(key).await,
