@@ -34,7 +34,7 @@ pub const ROWS: &[(&str, Call)] = &[
 #[derive(Args)]
 pub struct Options {
     /// How long each figure at 128 in flight is measured
-    #[arg(long, default_value_t = 1.5)]
+    #[arg(long, default_value_t = 1.0)]
     seconds: f64,
     /// How many runs each figure is the median of
     #[arg(long, default_value_t = 3)]

@@ -138,14 +138,16 @@ impl Design for Plain {
         page: &v1::ListArticlesRequest,
     ) -> Encoded<v1::ListArticlesResponse> {
         let list = format!("score{}", page.group);
-        if !page.group.is_empty() && !self.run::<bool>(command!("EXISTS", &list)).await {
+        let mut ids = self.page(&list, page.page, 25).await;
+        if ids.is_empty() {
             let group = format!("group:{}", page.group);
             self.run::<()>(command!("ZINTERSTORE", &list, 2, group, "score", "AGGREGATE", "MAX"))
                 .await;
             self.run::<()>(command!("EXPIRE", &list, 60)).await;
+            ids = self.page(&list, page.page, 25).await;
         }
         let mut rows = Vec::new();
-        for id in self.page(&list, page.page, 25).await {
+        for id in ids {
             let mut it = Hash(self.run(command!("HGETALL", format!("article:{id}"))).await);
             let vote = if self.has("up", id, user).await {
                 1
