@@ -12,6 +12,7 @@ From the repository, with `scripts/run` serving:
 import sys
 import uuid
 from pathlib import Path
+from typing import cast
 
 import grpc
 from google.rpc.error_details_pb2 import ErrorInfo
@@ -64,7 +65,7 @@ def tour(address: str, admin_token: str) -> None:
     try:
         articles.VoteArticle(vote)
     except grpc.RpcError as error:
-        info, status = ErrorInfo(), rpc_status.from_call(error)
+        info, status = ErrorInfo(), rpc_status.from_call(cast(grpc.Call, error))
         if status and any(detail.Unpack(info) for detail in status.details):
             print("Refused:", info.reason)
 
