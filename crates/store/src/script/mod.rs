@@ -65,7 +65,7 @@ pub(crate) struct Runner(Batcher<(Partition, &'static Program), Bytes, Vec<u8>>)
 impl Default for Runner {
     fn default() -> Self {
         // With two batches out, Redis works on one while the other's replies are sent. The weights
-        // allow about 64 votes, 40 comments or 36 KiB of text, which keeps a script under 5 ms.
+        // allow about 64 votes, 40 comments or 36 KiB of text: a few milliseconds of Redis.
         let limits =
             Limits { in_flight: 2, capacity: 72 << 10, weigh: |op: &Bytes| 1_024 + 2 * op.len() };
         Self(Batcher::new("run a script", limits))
