@@ -1,21 +1,9 @@
 use plaudit_api::v1;
-use plaudit_board::{PARTITION, Refusal};
-use plaudit_keys::{ArticleId, UserId};
+use plaudit_board::{Article, PARTITION};
 use plaudit_server::{Caller, Error};
-use plaudit_store::{Store, WriteScript};
-use serde::{Serialize, de::IgnoredAny};
+use plaudit_store::Store;
 
 use crate::fields;
-
-static DELETE: WriteScript<IgnoredAny, Refusal> =
-    WriteScript::new(include_str!("delete.lua"), &[plaudit_board::LUA]);
-
-#[derive(Serialize)]
-struct Delete<'a> {
-    id: ArticleId,
-    user: &'a UserId,
-    moderator: bool,
-}
 
 pub(crate) async fn delete(
     store: &Store,
@@ -23,7 +11,10 @@ pub(crate) async fn delete(
     request: &v1::DeleteArticleRequest,
 ) -> Result<(), Error> {
     let id = fields::article_id(request.article_id)?;
-    let op = Delete { id, user: &caller.user, moderator: caller.moderates() };
-    store.write(&DELETE, PARTITION, &op).await??;
-    Ok(())
+    let (user, moderator) = (caller.user.clone(), caller.moderates());
+    let write = store.write(PARTITION, caller.origin(), move |tx| {
+        Article::find_own(tx, id, &user, moderator)?.delete(tx, id);
+        Ok(())
+    });
+    write.await
 }

@@ -2,6 +2,7 @@
 //! the articles' partition.
 
 mod delete;
+mod duplicates;
 mod fields;
 mod get;
 mod link;
@@ -19,6 +20,7 @@ use plaudit_server::{Identified, Reply, Services, add_service, reply};
 use plaudit_store::{Quota, Store};
 use tonic::Request;
 
+pub use plaudit_board::BaseVotes;
 pub use post::Draft;
 
 /// Adds the service. New articles take votes for `vote_window`, and each user may post `quota`.

@@ -1,5 +1,6 @@
 //! Which links are allowed, and which are the same.
 
+use plaudit_keys::UserId;
 use plaudit_server::{Error, field};
 use url::Url;
 use xxhash_rust::xxh3::xxh3_128;
@@ -11,8 +12,8 @@ const TRACKERS: &[&str] = &[
 ];
 
 /// Checks that a browser takes `link` for an absolute http or https URL wherever it stands, and
-/// returns a hash that its other spellings share. `None` if it is empty.
-pub(crate) fn identify(link: &str) -> Result<Option<String>, Error> {
+/// returns a hash that its other spellings share, to be filed in place of a user. `None` if it is empty.
+pub(crate) fn identify(link: &str) -> Result<Option<UserId>, Error> {
     if field::any_text("link", link, 4_096)?.is_empty() {
         return Ok(None);
     }
@@ -22,7 +23,7 @@ pub(crate) fn identify(link: &str) -> Result<Option<String>, Error> {
     let url =
         Url::parse(link).ok().filter(|_| link.trim_start().split_once("://").is_some_and(is_web));
     let url = url.ok_or_else(|| Error::invalid("link", "must be an http or https URL"))?;
-    Ok(Some(format!("{:032x}", xxh3_128(essence(&url).as_bytes()))))
+    field::parse("link", &format!("{:032x}", xxh3_128(essence(&url).as_bytes()))).map(Some)
 }
 
 /// Parsing has already lower-cased the host, put it in punycode and dropped a default port.

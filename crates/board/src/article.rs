@@ -1,37 +1,97 @@
 use plaudit_api::{timestamp, v1};
 use plaudit_keys::{ArticleId, GroupName, Keyed, UserId, schema};
 use plaudit_server::Listed;
-use plaudit_store::{Fields, Record, Row, Table};
-use serde::Deserialize;
+use plaudit_store::{Imprint, Places, Record, Row};
+use serde::{Deserialize, Serialize};
 
-/// An article's state.
-#[derive(Deserialize)]
+/// 200 votes are worth one day.
+const SECONDS_PER_VOTE: i64 = 432;
+
+/// An article's state. Times are microseconds since 1970.
+#[derive(Serialize, Deserialize)]
 pub struct Article {
-    author: UserId,
-    groups: Vec<GroupName>,
-    upvotes: i64,
-    downvotes: i64,
+    /// Who posted it.
+    pub author: UserId,
+    /// In the order in which it joined them.
+    pub groups: Vec<GroupName>,
+    pub(crate) upvotes: i64,
+    pub(crate) downvotes: i64,
     score: i64,
     create_time: i64,
     vote_close_time: i64,
-    deleted: bool,
+    pub(crate) deleted: bool,
 }
 
 /// An article's content.
-#[derive(Default, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Headline {
-    title: String,
-    link: String,
-    update_time: i64,
+    /// As it was sent.
+    pub title: String,
+    /// As it was sent; may be empty.
+    pub link: String,
+    /// When the title or the text last changed.
+    pub update_time: i64,
     /// Whether it has an [`ArticleText`] that is not empty.
     pub has_text: bool,
+    /// Set as an imported article is created.
+    #[serde(flatten, skip_deserializing)]
+    pub imported: Option<Imprint<BaseVotes>>,
+}
+
+/// The votes that an imported article had, by nobody in particular.
+#[derive(Clone, Copy, Serialize)]
+pub struct BaseVotes {
+    /// Its upvotes.
+    pub base_upvotes: u32,
+    /// Its downvotes.
+    pub base_downvotes: u32,
 }
 
 /// An article's text.
-#[derive(Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct ArticleText {
     /// As it was sent.
     pub text: String,
+}
+
+impl Article {
+    /// An article with no votes, which takes them for `vote_window` microseconds.
+    pub fn new(author: UserId, groups: Vec<GroupName>, create_time: i64, vote_window: i64) -> Self {
+        Self {
+            author,
+            groups,
+            upvotes: 0,
+            downvotes: 0,
+            score: create_time.div_euclid(1_000_000),
+            create_time,
+            vote_close_time: create_time.saturating_add(vote_window),
+            deleted: false,
+        }
+    }
+
+    /// Counts votes in, or with negative numbers out.
+    pub fn add_votes(&mut self, up: i64, down: i64) {
+        self.upvotes += up;
+        self.downvotes += down;
+        self.score += SECONDS_PER_VOTE * (up - down);
+    }
+
+    /// When it stops taking votes.
+    pub fn vote_close_time(&self) -> i64 {
+        self.vote_close_time
+    }
+
+    /// Whether it takes votes at `time`.
+    pub fn is_open(&self, time: i64) -> bool {
+        !self.deleted && time < self.vote_close_time
+    }
+
+    /// Its counts, as one who has just voted `mine` sees them.
+    pub fn tally(&self, mine: Option<i8>) -> v1::VoteArticleResponse {
+        let Self { upvotes, downvotes, score, .. } = *self;
+        let (votes, my_vote) = (upvotes - downvotes, to_vote(mine).into());
+        v1::VoteArticleResponse { votes, upvotes, downvotes, score, my_vote }
+    }
 }
 
 impl Record for Article {
@@ -42,6 +102,21 @@ impl Record for Article {
 
     const KEYS: &'static Keyed<ArticleId> = &schema::ARTICLE;
     const MARKS: Option<&'static Keyed<ArticleId>> = Some(&schema::VOTES);
+
+    fn place(&self, places: &mut Places) {
+        let (score, time, votes) = (self.score, self.create_time, self.upvotes - self.downvotes);
+        places.put(&schema::SITE_SCORE, &(), score);
+        places.put(&schema::SITE_NEW, &(), time);
+        places.put(&schema::SITE_TOP, &(), votes);
+        places.put(&schema::AUTHOR_SCORE, &self.author, score);
+        places.put(&schema::AUTHOR_NEW, &self.author, time);
+        places.put(&schema::AUTHOR_TOP, &self.author, votes);
+        for group in &self.groups {
+            places.put(&schema::GROUP_SCORE, group, score);
+            places.put(&schema::GROUP_NEW, group, time);
+            places.put(&schema::GROUP_TOP, group, votes);
+        }
+    }
 
     fn is_live(&self) -> bool {
         !self.deleted
@@ -91,57 +166,3 @@ fn to_vote(mark: Option<i8>) -> v1::Vote {
         None => v1::Vote::None,
     }
 }
-
-pub(crate) const ARTICLES: Table = Table {
-    family: &schema::ARTICLE.family,
-    select: "SELECT id, author, groups, upvotes, downvotes, score, deleted, title, link, \
-             text <> '' AS has_text, micros(create_time) AS create_time, \
-             micros(update_time) AS update_time, micros(vote_close_time) AS vote_close_time \
-             FROM articles",
-    content: &["title", "link", "has_text", "update_time"],
-    fields: &[
-        Fields::Bigint(&[
-            "upvotes",
-            "downvotes",
-            "score",
-            "create_time",
-            "vote_close_time",
-            "update_time",
-            "base_upvotes",
-            "base_downvotes",
-            "import_digest",
-        ]),
-        Fields::Text(&["author", "title", "link", "import_key"]),
-        Fields::Boolean(&["deleted"]),
-        Fields::Json(&["groups"]),
-    ],
-    save: &[
-        include_str!("save_articles.sql"),
-        include_str!("save_left_groups.sql"),
-        include_str!("save_article_groups.sql"),
-    ],
-};
-
-pub(crate) const TEXTS: Table = Table {
-    family: &schema::ARTICLE_TEXT.family,
-    select: "SELECT id, text FROM articles",
-    content: &[],
-    fields: &[Fields::Text(&["text"])],
-    save: &[include_str!("save_texts.sql")],
-};
-
-pub(crate) const VOTES: Table = Table {
-    family: &schema::VOTES.family,
-    select: "SELECT article_id AS id, user_id, vote AS value FROM article_votes",
-    content: &[],
-    fields: &[Fields::Bigint(&["value"])],
-    save: &[include_str!("save_votes.sql")],
-};
-
-pub(crate) const LINKS: Table = Table {
-    family: &schema::LINKS.family,
-    select: "SELECT period AS id, link_hash AS user_id, article_id AS value FROM article_links",
-    content: &[],
-    fields: &[Fields::Bigint(&["value"])],
-    save: &[include_str!("save_links.sql")],
-};

@@ -1,19 +1,31 @@
 use plaudit_api::v1;
 use plaudit_keys::{GroupName, Keyed, schema};
 use plaudit_server::{Error, Listed, field};
-use plaudit_store::{Fields, Record, Row, Table};
-use serde::Deserialize;
+use plaudit_store::{Fields, Places, Record, Row, Table, Transaction};
+use serde::{Deserialize, Serialize};
 
 /// The most groups that an article can be in.
 pub const MAX_GROUPS: usize = 20;
 /// The most spellings of them that a request may have.
 const MAX_SPELLINGS: usize = 100;
 
-/// A group's state.
-#[derive(Deserialize)]
+/// A group's state. It exists while it has articles.
+#[derive(Serialize, Deserialize)]
 pub struct Group {
     /// Its live articles.
     pub article_count: i64,
+}
+
+impl Group {
+    /// Adds `step` to each group's number of articles.
+    pub fn count(tx: &mut Transaction, names: &[GroupName], step: i64) {
+        for name in names {
+            match tx.get::<Self>(name).map_or(0, |group| group.article_count) + step {
+                ..=0 => tx.remove::<Self>(name),
+                article_count => tx.put(name, &Self { article_count }),
+            }
+        }
+    }
 }
 
 impl Record for Group {
@@ -22,6 +34,10 @@ impl Record for Group {
     type Mark = ();
 
     const KEYS: &'static Keyed<GroupName> = &schema::GROUP;
+
+    fn place(&self, places: &mut Places) {
+        places.put(&schema::GROUPS, &(), self.article_count);
+    }
 }
 
 impl Listed for Group {

@@ -2,17 +2,19 @@
 //! serves no call itself.
 
 mod article;
+mod changes;
 mod group;
 mod sources;
+mod tables;
 mod traces;
 
 use plaudit_api::v1::ErrorReason;
 use plaudit_keys::Partition;
 use plaudit_server::Error;
-use plaudit_store::{Archived, Module, Schema};
-use serde::Deserialize;
+use plaudit_store::{Archived, Schema};
 
-pub use article::{Article, ArticleText, Headline};
+pub use article::{Article, ArticleText, BaseVotes, Headline};
+pub use changes::VOTES;
 pub use group::{Group, MAX_GROUPS, group_names};
 
 /// Where all of it lives.
@@ -20,7 +22,7 @@ pub const PARTITION: Partition = Partition::Articles;
 
 /// How it is kept in Postgres.
 pub const SCHEMA: Schema = Schema {
-    tables: &[article::ARTICLES, article::TEXTS, article::VOTES, article::LINKS, group::GROUPS],
+    tables: &[tables::ARTICLES, tables::TEXTS, tables::VOTES, tables::LINKS, group::GROUPS],
     sources: sources::ALL,
     checks: &[include_str!("check_articles.sql"), include_str!("check_groups.sql")],
     archived: &[
@@ -33,15 +35,8 @@ pub const SCHEMA: Schema = Schema {
     traces: traces::ALL,
 };
 
-/// Its Lua modules.
-pub const LUA: &[Module] = &[
-    Module { name: "articles", source: include_str!("articles.lua") },
-    Module { name: "groups", source: include_str!("groups.lua") },
-];
-
-/// Why a script on articles changed nothing.
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "snake_case")]
+/// Why a write on articles changed nothing.
+#[derive(Debug)]
 pub enum Refusal {
     /// The article never existed or is deleted.
     ArticleNotFound,

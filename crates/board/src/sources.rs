@@ -1,4 +1,4 @@
-//! The lists that `articles.lua` and `groups.lua` keep, as Postgres has them.
+//! The lists of articles and of groups, as Postgres has them.
 
 use plaudit_keys::{Family, schema};
 use plaudit_store::Source;
@@ -7,10 +7,10 @@ const TIME: &str = "micros(create_time)";
 
 pub(crate) const ALL: &[Source] = &[
     site(&schema::SITE_SCORE.family, "score"),
-    Source { counted: true, ..site(&schema::SITE_NEW.family, TIME) },
+    site(&schema::SITE_NEW.family, TIME),
     site(&schema::SITE_TOP.family, "votes"),
     author(&schema::AUTHOR_SCORE.family, "score"),
-    Source { counted: true, ..author(&schema::AUTHOR_NEW.family, TIME) },
+    author(&schema::AUTHOR_NEW.family, TIME),
     author(&schema::AUTHOR_TOP.family, "votes"),
     group(&schema::GROUP_SCORE.family, "score"),
     group(&schema::GROUP_NEW.family, TIME),
@@ -18,14 +18,13 @@ pub(crate) const ALL: &[Source] = &[
     Source {
         rows: "groups WHERE true",
         id: "name",
-        counted: true,
         ..site(&schema::GROUPS.family, "article_count")
     },
 ];
 
 const fn site(family: &'static Family, rank: &'static str) -> Source {
     let rows = "articles WHERE NOT deleted";
-    Source { family, rows, partition: "-1", scope: &[], rank, id: "id", counted: false }
+    Source { family, rows, partition: "-1", scope: &[], rank, id: "id" }
 }
 
 const fn author(family: &'static Family, rank: &'static str) -> Source {

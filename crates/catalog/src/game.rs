@@ -1,36 +1,51 @@
 use plaudit_api::v1;
 use plaudit_keys::{GameId, Keyed, Stars, UserId, schema};
 use plaudit_server::{Error, Listed, field};
-use plaudit_store::{Fields, Record, Row, Store, Table};
-use serde::Deserialize;
+use plaudit_store::{Fields, Places, Record, Row, Store, Table, Transaction};
+use serde::{Deserialize, Serialize};
 
 use crate::{Player, Refusal, rating, rating::Day};
 
 /// A game's state.
-#[derive(Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Game {
-    recommend_weight: i32,
-    comments_locked: bool,
-    popularity: i64,
-    download_count: i64,
-    trial_count: i64,
-    like_count: i64,
-    pub(crate) comment_count: i64,
-    starred_comment_counts: [i64; 5],
+    /// It is recommended if this is above 0.
+    pub recommend_weight: i32,
+    /// Whether it takes no new comment, edit or rating.
+    pub comments_locked: bool,
+    /// Its views.
+    pub popularity: i64,
+    pub(crate) download_count: i64,
+    pub(crate) trial_count: i64,
+    pub(crate) like_count: i64,
+    /// Its live top-level comments.
+    pub comment_count: i64,
+    /// Those of them that are pinned.
+    pub pinned_count: i64,
+    /// Those of them with each number of stars.
+    pub starred_comment_counts: [i64; 5],
     pub(crate) star_counts: [i64; 5],
+    /// The recent days that have any ratings, oldest first. Readers pick those that are recent to them.
     pub(crate) recent_ratings: Vec<Day>,
+    pub(crate) rating_rank: Option<i64>,
 }
 
 /// A game's content.
-#[derive(Default, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Title {
-    title: String,
+    /// As it was sent; may be empty.
+    pub title: String,
 }
 
 impl Game {
-    /// Its live top-level comments: all of them, or those with so many stars.
-    pub fn comment_count(&self, stars: Option<Stars>) -> i64 {
-        stars.map_or(self.comment_count, |stars| self.starred_comment_counts[stars.index()])
+    /// A game that must exist.
+    pub fn find(tx: &mut Transaction, id: &GameId) -> Result<Self, Refusal> {
+        tx.get(id).ok_or(Refusal::GameNotFound)
+    }
+
+    /// Refuses if it takes no new comment, edit or rating.
+    pub fn check_unlocked(&self) -> Result<(), Refusal> {
+        if self.comments_locked { Err(Refusal::CommentsLocked) } else { Ok(()) }
     }
 }
 
@@ -41,6 +56,16 @@ impl Record for Game {
 
     const KEYS: &'static Keyed<GameId> = &schema::GAME;
     const MARKS: Option<&'static Keyed<GameId>> = Some(&schema::PLAYERS);
+
+    fn place(&self, places: &mut Places) {
+        places.put(&schema::POPULAR, &(), self.popularity);
+        if self.recommend_weight > 0 {
+            places.put(&schema::RECOMMENDED, &(), self.recommend_weight.into());
+        }
+        if let Some(rank) = self.rating_rank {
+            places.put(&schema::TOP_RATED, &(), rank);
+        }
+    }
 }
 
 impl Listed for Game {

@@ -8,12 +8,11 @@ mod sources;
 
 use plaudit_api::v1::ErrorReason;
 use plaudit_server::Error;
-use plaudit_store::{Archived, Module, Schema};
-use serde::Deserialize;
+use plaudit_store::{Archived, Schema};
 
 pub use game::{Game, Title, get_game, get_games};
-pub use player::Player;
-pub use rating::{Tally, rating};
+pub use player::{Player, Shelf};
+pub use rating::rating;
 
 /// How it is kept in Postgres.
 pub const SCHEMA: Schema = Schema {
@@ -28,16 +27,8 @@ pub const SCHEMA: Schema = Schema {
     traces: &[player::TRACE],
 };
 
-/// Its Lua modules.
-pub const LUA: &[Module] = &[
-    Module { name: "games", source: include_str!("games.lua") },
-    Module { name: "players", source: include_str!("players.lua") },
-    Module { name: "ratings", source: include_str!("ratings.lua") },
-];
-
-/// Why `games.lua` changed nothing.
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "snake_case")]
+/// Why a write on a game changed nothing.
+#[derive(Debug)]
 pub enum Refusal {
     /// There is no such game.
     GameNotFound,

@@ -1,4 +1,4 @@
-//! The lists that `games.lua` and `players.lua` keep, as Postgres has them.
+//! The charts and the shelves, as Postgres has them.
 
 use plaudit_keys::{Family, schema};
 use plaudit_store::Source;
@@ -22,7 +22,7 @@ pub(crate) const ALL: &[Source] = &[
 ];
 
 const fn chart(family: &'static Family, rows: &'static str, rank: &'static str) -> Source {
-    Source { family, rows, partition: "partition", scope: &[], rank, id: "id", counted: true }
+    Source { family, rows, partition: "partition", scope: &[], rank, id: "id" }
 }
 
 const fn shelf(family: &'static Family, rows: &'static str, rank: &'static str) -> Source {

@@ -1,20 +1,10 @@
 use plaudit_api::v1;
 use plaudit_server::{Caller, Error, Role};
-use plaudit_store::{Store, WriteScript};
-use serde::{Serialize, de::IgnoredAny};
+use plaudit_store::Store;
 
-use crate::{LUA, fields::Target, refusal::Refusal};
+use crate::{fields, refusal::Refusal, review};
 
-static DELETE: WriteScript<IgnoredAny, Refusal> = WriteScript::new(include_str!("delete.lua"), LUA);
-
-#[derive(Serialize)]
-struct Delete<'a> {
-    #[serde(flatten)]
-    target: Target<'a>,
-    moderator: bool,
-    void_rating: bool,
-}
-
+/// Deletes a comment with its replies, or one reply. The rating stays unless it is voided.
 pub(crate) async fn delete(
     store: &Store,
     caller: &Caller,
@@ -23,11 +13,17 @@ pub(crate) async fn delete(
     if request.void_rating {
         caller.require(Role::Moderator, "void_rating")?;
     }
-    let op = Delete {
-        target: Target::parse(caller, &request.game_id, request.comment_id)?,
-        moderator: caller.moderates(),
-        void_rating: request.void_rating,
-    };
-    store.write(&DELETE, store.partition_of(&op.target.game_id), &op).await??;
-    Ok(())
+    let (game_id, id) =
+        (fields::game_id(&request.game_id)?, fields::comment_id(request.comment_id)?);
+    let (user, moderator, void_rating) =
+        (caller.user.clone(), caller.moderates(), request.void_rating);
+    let write = store.write(store.partition_of(&game_id), caller.origin(), move |tx| {
+        let mut comment = review::find(tx, &game_id, id)?;
+        if comment.author != user && !moderator {
+            return Err(Refusal::NotAuthor.into());
+        }
+        review::delete(tx, id, &mut comment, void_rating);
+        Ok(())
+    });
+    write.await
 }

@@ -1,22 +1,7 @@
 //! The rules for a comment's fields, the same in every call.
 
-use plaudit_keys::{CommentId, GameId, Stars, UserId};
-use plaudit_server::{Caller, Error, field};
-use serde::Serialize;
-
-/// The comment that a call is about, and who is calling.
-#[derive(Serialize)]
-pub(crate) struct Target<'a> {
-    pub game_id: GameId,
-    id: CommentId,
-    user: &'a UserId,
-}
-
-impl<'a> Target<'a> {
-    pub fn parse(caller: &'a Caller, game: &str, comment: i64) -> Result<Self, Error> {
-        Ok(Self { game_id: game_id(game)?, id: comment_id(comment)?, user: &caller.user })
-    }
-}
+use plaudit_keys::{CommentId, GameId, Stars};
+use plaudit_server::{Error, field};
 
 pub(crate) fn game_id(id: &str) -> Result<GameId, Error> {
     field::parse("game_id", id)

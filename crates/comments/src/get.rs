@@ -3,7 +3,7 @@ use plaudit_keys::{CommentId, GameId, UserId};
 use plaudit_server::Error;
 use plaudit_store::{Row, Store};
 
-use crate::{fields, refusal::Refusal, thread::Comment};
+use crate::{refusal::Refusal, thread::Comment};
 
 pub(crate) async fn get(
     store: &Store,
@@ -21,13 +21,12 @@ pub(crate) async fn check<C: std::borrow::Borrow<Row<Comment>>>(
     game: &GameId,
     found: Option<C>,
 ) -> Result<C, Error> {
-    let Some(comment) = found.filter(|row| row.borrow().state.subject == game.as_str()) else {
+    let Some(comment) = found.filter(|row| row.borrow().state.subject == *game) else {
         get_game(store, None, game).await?;
         return Err(Refusal::CommentNotFound.into());
     };
-    if let Some(top) = comment.borrow().state.parent_id {
-        let top =
-            store.get::<Comment>(store.partition_of(game), &fields::comment_id(top)?, None).await?;
+    if let Some(top) = comment.borrow().state.top_id() {
+        let top = store.get::<Comment>(store.partition_of(game), &top, None).await?;
         top.ok_or(Refusal::CommentNotFound)?;
     }
     Ok(comment)

@@ -1,7 +1,7 @@
 //! `CommentService` and `RatingService`: threads of comments on games, and star ratings. It touches
 //! only the game partitions.
 //!
-//! `thread` has what comments are on any subject: replies, likes and heat. `reviews.lua` adds what
+//! `thread` has what comments are on any subject: replies, likes and heat. `review` adds what
 //! only games have: stars, pins, locks and the reviewed shelf.
 
 mod delete;
@@ -13,6 +13,7 @@ mod pin;
 mod post;
 mod rating;
 mod refusal;
+mod review;
 mod service;
 mod sources;
 mod thread;
@@ -23,10 +24,11 @@ use plaudit_api::v1::{
     comment_service_server::CommentServiceServer, rating_service_server::RatingServiceServer,
 };
 use plaudit_server::{Services, add_service};
-use plaudit_store::{Archived, Module, Quota, Schema, Store};
+use plaudit_store::{Archived, Quota, Schema, Store};
 use tokio_util::sync::CancellationToken;
 
 pub use post::{Author, Draft};
+pub use thread::BaseLikes;
 
 /// How comments are kept in Postgres.
 pub const SCHEMA: Schema = Schema {
@@ -40,15 +42,6 @@ pub const SCHEMA: Schema = Schema {
     ],
     traces: traces::ALL,
 };
-
-/// The Lua modules of this crate's scripts.
-const LUA: &[&[Module]] = &[
-    plaudit_catalog::LUA,
-    &[
-        Module { name: "threads", source: include_str!("thread/threads.lua") },
-        Module { name: "reviews", source: include_str!("reviews.lua") },
-    ],
-];
 
 /// Adds both services. Each user may post `quota`, and streams end once `stopping` is cancelled.
 pub fn register(

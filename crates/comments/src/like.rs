@@ -1,28 +1,22 @@
 use plaudit_api::v1;
 use plaudit_server::{Caller, Error, field};
-use plaudit_store::{Store, WriteScript};
-use serde::Serialize;
+use plaudit_store::Store;
 
-use crate::{LUA, fields::Target, refusal::Refusal};
+use crate::{fields, review};
 
-static LIKE: WriteScript<i64, Refusal> = WriteScript::new(include_str!("like.lua"), LUA);
-
-#[derive(Serialize)]
-struct Like<'a> {
-    #[serde(flatten)]
-    target: Target<'a>,
-    liked: bool,
-}
-
+/// Sets whether the caller likes a comment.
 pub(crate) async fn like(
     store: &Store,
     caller: &Caller,
     request: &v1::LikeCommentRequest,
 ) -> Result<v1::LikeCommentResponse, Error> {
-    let op = Like {
-        target: Target::parse(caller, &request.game_id, request.comment_id)?,
-        liked: field::required("liked", request.liked)?,
-    };
-    let like_count = store.write(&LIKE, store.partition_of(&op.target.game_id), &op).await??;
-    Ok(v1::LikeCommentResponse { like_count, my_like: op.liked })
+    let (game_id, id) =
+        (fields::game_id(&request.game_id)?, fields::comment_id(request.comment_id)?);
+    let (user, liked) = (caller.user.clone(), field::required("liked", request.liked)?);
+    let write = store.write(store.partition_of(&game_id), caller.origin(), move |tx| {
+        let mut comment = review::find(tx, &game_id, id)?;
+        comment.like(tx, id, &user, liked);
+        Ok(v1::LikeCommentResponse { like_count: comment.like_count, my_like: liked })
+    });
+    write.await
 }

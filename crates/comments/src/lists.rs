@@ -1,4 +1,4 @@
-//! The ranked lists of comments. `threads.lua` and `reviews.lua` put each comment in them.
+//! The ranked lists of comments.
 
 use plaudit_catalog::Game;
 use plaudit_keys::{CommentId, GameId, GamePartitions, Name, Partition, Stars, UserId, schema};
@@ -41,7 +41,8 @@ impl List for GameComments {
     }
 
     fn size(&self, game: &Row<Game>) -> i64 {
-        game.state.comment_count(self.stars)
+        let Game { comment_count, starred_comment_counts, .. } = game.state;
+        self.stars.map_or(comment_count, |stars| starred_comment_counts[stars.index()])
     }
 }
 

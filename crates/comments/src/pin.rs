@@ -1,28 +1,36 @@
 use plaudit_api::v1;
+use plaudit_catalog::Game;
 use plaudit_server::{Caller, Error, Listed, Role, field};
-use plaudit_store::{Row, Store, WriteScript};
-use serde::Serialize;
+use plaudit_store::Store;
 
-use crate::{LUA, fields::Target, refusal::Refusal, thread::Comment};
+use crate::{fields, refusal::Refusal, review, thread::Comment};
 
-static PIN: WriteScript<Row<Comment>, Refusal> = WriteScript::new(include_str!("pin.lua"), LUA);
+const MAX_PINS: i64 = 3;
 
-#[derive(Serialize)]
-struct Pin<'a> {
-    #[serde(flatten)]
-    target: Target<'a>,
-    pinned: bool,
-}
-
+/// Pins or unpins a top-level comment.
 pub(crate) async fn pin(
     store: &Store,
     caller: &Caller,
     request: &v1::PinCommentRequest,
 ) -> Result<v1::Comment, Error> {
-    let caller = caller.require(Role::Moderator, "pinning a comment")?;
-    let op = Pin {
-        target: Target::parse(caller, &request.game_id, request.comment_id)?,
-        pinned: field::required("pinned", request.pinned)?,
-    };
-    Ok(Comment::message(&store.write(&PIN, store.partition_of(&op.target.game_id), &op).await??))
+    let user = caller.require(Role::Moderator, "pinning a comment")?.user.clone();
+    let (game_id, id) =
+        (fields::game_id(&request.game_id)?, fields::comment_id(request.comment_id)?);
+    let pinned = field::required("pinned", request.pinned)?;
+    let write = store.write(store.partition_of(&game_id), caller.origin(), move |tx| {
+        let (mut game, mut comment) = (Game::find(tx, &game_id)?, review::find(tx, &game_id, id)?);
+        if comment.parent_id.is_some() {
+            return Err(Refusal::PinOnReply.into());
+        }
+        if field::set(&mut comment.pinned, Some(pinned)) {
+            game.pinned_count += if pinned { 1 } else { -1 };
+            if game.pinned_count > MAX_PINS {
+                return Err(Refusal::TooManyPins.into());
+            }
+            tx.put(&id, comment.reheated());
+            tx.put(&game_id, &game);
+        }
+        Ok(Comment::message(&comment.seen_by(tx, id, &user)))
+    });
+    write.await
 }

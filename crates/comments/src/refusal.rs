@@ -1,10 +1,7 @@
 use plaudit_api::v1::ErrorReason;
 use plaudit_server::Error;
-use serde::Deserialize;
 
-/// Why a script on comments changed nothing.
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
+/// Why a write on comments changed nothing.
 pub(crate) enum Refusal {
     CommentNotFound,
     ParentNotFound,
@@ -12,8 +9,6 @@ pub(crate) enum Refusal {
     StarsOnReply,
     PinOnReply,
     TooManyPins,
-    #[serde(untagged)]
-    Game(plaudit_catalog::Refusal),
 }
 
 impl From<Refusal> for Error {
@@ -31,7 +26,6 @@ impl From<Refusal> for Error {
             Refusal::TooManyPins => {
                 Self::new(ErrorReason::TooManyPins, "the game has three pinned comments already")
             }
-            Refusal::Game(refusal) => refusal.into(),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The lists that `threads.lua` and `reviews.lua` keep, as Postgres has them.
+//! The lists of comments, as Postgres has them.
 
 use plaudit_keys::{Family, schema};
 use plaudit_store::Source;
@@ -10,7 +10,7 @@ pub(crate) const ALL: &[Source] = &[
     top_level(&schema::COMMENTS_NEW.family, &["game_id"], TIME),
     starred(&schema::STARRED_HOT.family, "heat"),
     starred(&schema::STARRED_NEW.family, TIME),
-    Source { counted: true, ..top_level(&schema::USER_COMMENTS.family, &["author"], TIME) },
+    top_level(&schema::USER_COMMENTS.family, &["author"], TIME),
     top_level(&schema::USER_GAME_COMMENTS.family, &["author", "game_id"], TIME),
     Source {
         rows: "comments WHERE NOT deleted_itself",
@@ -24,7 +24,7 @@ const fn top_level(
     rank: &'static str,
 ) -> Source {
     let rows = "comments WHERE parent_id IS NULL AND NOT deleted";
-    Source { family, rows, partition: "partition", scope, rank, id: "id", counted: false }
+    Source { family, rows, partition: "partition", scope, rank, id: "id" }
 }
 
 /// Only top-level comments have stars. Leaving that unsaid keeps Postgres off the indexes without them.

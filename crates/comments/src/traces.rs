@@ -1,10 +1,12 @@
 //! What comments and likes hold about a user.
 
-use plaudit_keys::schema;
-use plaudit_store::{Eraser, Trace};
+use plaudit_keys::UserId;
+use plaudit_store::{Trace, Transaction};
 
-static ERASE_LIKE: Eraser = Eraser::new(include_str!("erase_like.lua"), crate::LUA);
-static ERASE_COMMENT: Eraser = Eraser::new(include_str!("erase_comment.lua"), crate::LUA);
+use crate::{
+    review,
+    thread::{Comment, Words},
+};
 
 macro_rules! authored {
     ($rows:literal) => {
@@ -16,8 +18,7 @@ macro_rules! authored {
                 $rows
             ),
             find: concat!("SELECT partition, id FROM comments WHERE author = $1 AND ", $rows),
-            family: &schema::COMMENT.family,
-            eraser: &ERASE_COMMENT,
+            erase: erase_comment,
         }
     };
 }
@@ -27,8 +28,7 @@ pub(crate) const ALL: &[Trace] = &[
         kind: "comment_likes",
         export: "SELECT game_id, comment_id FROM comment_likes JOIN comments ON id = comment_id WHERE user_id = $1",
         find: "SELECT partition, id FROM comment_likes JOIN comments ON id = comment_id WHERE user_id = $1",
-        family: &schema::COMMENT.family,
-        eraser: &ERASE_LIKE,
+        erase: erase_like,
     },
     // Replies go first, while their threads still show whether they were answers to oneself.
     authored!("parent_id IS NOT NULL"),
@@ -38,7 +38,31 @@ pub(crate) const ALL: &[Trace] = &[
         kind: "replies_received",
         export: "SELECT game_id, id AS comment_id FROM comments WHERE reply_to = $1 AND parent_id IS NOT NULL",
         find: "SELECT partition, id FROM comments WHERE reply_to = $1 AND parent_id IS NOT NULL",
-        family: &schema::COMMENT.family,
-        eraser: &ERASE_COMMENT,
+        erase: erase_comment,
     },
 ];
+
+/// Withdraws a like, even from a comment that is deleted.
+fn erase_like(tx: &mut Transaction, id: &str, user: &UserId) -> Option<()> {
+    let id = id.parse().ok()?;
+    tx.get::<Comment>(&id)?.like(tx, id, user, false);
+    Some(())
+}
+
+/// The user's own comment is deleted and left with no author and no words, and an answer to them no
+/// longer names them.
+fn erase_comment(tx: &mut Transaction, id: &str, user: &UserId) -> Option<()> {
+    let id = id.parse().ok()?;
+    let (mut comment, mut words) = (tx.get::<Comment>(&id)?, tx.content::<Comment>(&id));
+    if comment.author == *user {
+        if !comment.deleted {
+            review::delete(tx, id, &mut comment, false);
+        }
+        (comment.author, comment.title_weight, comment.stars) = (UserId::erased(), 0, None);
+        words = Words { update_time: words.update_time, ..Words::default() };
+    } else if words.reply_to == user.as_str() {
+        words.reply_to.clear();
+    }
+    tx.edit(&id, comment.reheated(), &words);
+    Some(())
+}

@@ -17,12 +17,12 @@ use plaudit_api::{
         shelf_service_server::{ShelfService, ShelfServiceServer},
     },
 };
-use plaudit_catalog::{Game, get_game, get_games};
+use plaudit_catalog::{Game, Shelf, get_game, get_games};
 use plaudit_server::{Identified, Listed, Reply, Role, Services, add_service, field, list, reply};
 use plaudit_store::{Pages, Store};
 use tonic::Request;
 
-use crate::lists::{GameList, Shelf};
+use crate::lists::GameList;
 
 pub use upsert::Upsert;
 

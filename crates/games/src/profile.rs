@@ -1,9 +1,10 @@
 use plaudit_api::v1;
+use plaudit_catalog::Shelf;
 use plaudit_keys::UserId;
 use plaudit_server::Error;
 use plaudit_store::{List, Row, Size, Store};
 
-use crate::lists::{GameList, Shelf};
+use crate::lists::GameList;
 
 /// A profile has no counts of its own. It reads the sizes that the shelves' pages report.
 pub(crate) async fn profile(store: &Store, user: UserId) -> Result<v1::GetProfileResponse, Error> {

@@ -1,39 +1,32 @@
 use plaudit_api::v1;
-use plaudit_catalog::{Game, Refusal};
+use plaudit_catalog::{Game, Player, Title};
 use plaudit_keys::{GameId, UserId};
-use plaudit_server::{Error, Listed, field};
-use plaudit_store::{Row, Store, WriteScript};
-use serde::Serialize;
+use plaudit_server::{Error, Listed, field, field::set};
+use plaudit_store::{Origin, Row, Store, Transaction};
 
 use crate::view::MAX_POPULARITY;
 
-static UPSERT: WriteScript<(Row<Game>, bool), Refusal> =
-    WriteScript::new(include_str!("upsert.lua"), &[plaudit_catalog::LUA]);
-
-/// A valid change to a game, which creates it if need be.
-#[derive(Serialize)]
-pub struct Upsert<'a> {
+/// A valid change to a game, which creates it if need be. What is unset stays.
+pub struct Upsert {
     id: GameId,
-    user: Option<&'a UserId>,
-    title: Option<&'a str>,
+    title: Option<String>,
     recommend_weight: Option<i32>,
     comments_locked: Option<bool>,
     popularity: i64,
 }
 
-impl<'a> Upsert<'a> {
+impl Upsert {
     /// Checks all that can be checked without the stores.
-    pub fn parse(request: &'a v1::UpsertGameRequest) -> Result<Self, Error> {
+    pub fn parse(request: &v1::UpsertGameRequest) -> Result<Self, Error> {
         if request.recommend_weight.is_some_and(i32::is_negative) {
             return Err(Error::invalid("recommend_weight", "must not be negative"));
         }
         Ok(Self {
             id: field::parse("game_id", &request.game_id)?,
-            user: None,
             title: request
                 .title
                 .as_deref()
-                .map(|title| field::text("title", title, 500))
+                .map(|title| field::text("title", title, 500).map(String::from))
                 .transpose()?,
             recommend_weight: request.recommend_weight,
             comments_locked: request.comments_locked,
@@ -49,16 +42,41 @@ impl<'a> Upsert<'a> {
         Ok(Self { popularity, ..self })
     }
 
-    pub(crate) async fn apply(self, store: &Store, admin: &'a UserId) -> Result<v1::Game, Error> {
-        Ok(Game::message(&Self { user: Some(admin), ..self }.write(store).await?.0))
+    pub(crate) async fn apply(self, store: &Store, admin: &UserId) -> Result<v1::Game, Error> {
+        let admin = admin.clone();
+        let write =
+            store.write(store.partition_of(&self.id), Origin::User(admin.clone()), move |tx| {
+                let mark = tx.get::<Game>(&self.id).map(|_| Player::find(tx, &self.id, &admin));
+                Ok(Game::message(&Row { mark, ..self.write(tx).0 }))
+            });
+        write.await
     }
 
     /// Applies it for nobody in particular, and returns whether it changed anything.
     pub async fn import(self, store: &Store) -> Result<bool, Error> {
-        Ok(self.write(store).await?.1)
+        store
+            .write(store.partition_of(&self.id), Origin::Upkeep, move |tx| Ok(self.write(tx).1))
+            .await
     }
 
-    async fn write(&self, store: &Store) -> Result<(Row<Game>, bool), Error> {
-        Ok(store.write(&UPSERT, store.partition_of(&self.id), self).await??)
+    fn write(&self, tx: &mut Transaction) -> (Row<Game>, bool) {
+        let (id, old) = (self.id.clone(), tx.get::<Game>(&self.id));
+        let mut changed = old.is_none();
+        let mut row = if let Some(game) = old {
+            tx.row(id, game, None)
+        } else {
+            Player::start(tx, &id);
+            Row { id, state: Game::default(), content: Title::default(), mark: None }
+        };
+        let Row { id, state: game, content, .. } = &mut row;
+        changed |= set(&mut content.title, self.title.clone());
+        changed |= set(&mut game.recommend_weight, self.recommend_weight);
+        changed |= set(&mut game.comments_locked, self.comments_locked);
+        let higher = Some(self.popularity).filter(|popularity| *popularity > game.popularity);
+        changed |= set(&mut game.popularity, higher);
+        if changed {
+            tx.edit(id, game, content);
+        }
+        (row, changed)
     }
 }

@@ -1,32 +1,13 @@
 use plaudit_api::v1;
-use plaudit_keys::{GameId, UserId};
+use plaudit_catalog::Game;
+use plaudit_keys::GameId;
 use plaudit_server::{Caller, Error, Role, field};
-use plaudit_store::{Store, WriteScript};
-use serde::{Deserialize, Serialize};
+use plaudit_store::{RequestId, Store};
 
 /// A rank must stay below 2^53.
 pub(crate) const MAX_POPULARITY: i64 = 1_000_000_000_000_000;
 
-static VIEW: WriteScript<i64, Refusal> =
-    WriteScript::new(include_str!("view.lua"), &[plaudit_catalog::LUA]);
-
-#[derive(Serialize)]
-struct View<'a> {
-    id: GameId,
-    user: &'a UserId,
-    count: i64,
-    most: i64,
-    request_id: &'a str,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Refusal {
-    TooManyViews,
-    #[serde(untagged)]
-    Game(plaudit_catalog::Refusal),
-}
-
+/// Adds views to a game's popularity, and returns that.
 pub(crate) async fn record(
     store: &Store,
     caller: &Caller,
@@ -37,16 +18,21 @@ pub(crate) async fn record(
         0 | 1 => 1,
         count => caller.require(Role::Admin, "a count above 1").map(|_| count)?,
     };
-    let id = field::parse("game_id", &request.game_id)?;
-    let op = View {
-        id,
-        user: &caller.user,
-        count,
-        most: MAX_POPULARITY,
-        request_id: field::request_id(&request.request_id)?,
-    };
-    store.write(&VIEW, store.partition_of(&op.id), &op).await?.map_err(|refusal| match refusal {
-        Refusal::TooManyViews => Error::invalid("count", "would take the popularity past 10^15"),
-        Refusal::Game(refusal) => refusal.into(),
-    })
+    let id: GameId = field::parse("game_id", &request.game_id)?;
+    let request = field::request_id(&request.request_id)?;
+    let request = RequestId::new("view", id.as_str(), &caller.user, request);
+    let write = store.write(store.partition_of(&id), caller.origin(), move |tx| {
+        if let Some(first) = tx.recall(&request) {
+            return Ok(first);
+        }
+        let mut game = Game::find(tx, &id)?;
+        if count > MAX_POPULARITY - game.popularity {
+            return Err(Error::invalid("count", "would take the popularity past 10^15"));
+        }
+        game.popularity += count;
+        tx.put(&id, &game);
+        tx.remember(&request, game.popularity);
+        Ok(game.popularity)
+    });
+    write.await
 }

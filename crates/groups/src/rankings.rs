@@ -1,4 +1,4 @@
-//! The ranked lists of articles. `articles.lua` puts each article in them.
+//! The ranked lists of articles.
 
 use plaudit_api::{
     Encoded,

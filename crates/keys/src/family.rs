@@ -10,7 +10,7 @@ use crate::{Id, IdKind, Partition, UserId, id};
 /// has the cache TTL and may vanish at any moment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
-    /// A hash of `version`, `state` (what scripts change) and `content` (what they only carry).
+    /// A hash of `version`, `state` (what most writes change) and `content` (what only edits do).
     /// Both parts are empty for a record that is known not to exist.
     Record,
     /// A hash from user to that user's mark on one record, empty for none. The field with the
@@ -21,6 +21,9 @@ pub enum Shape {
         /// The family whose key, with a member as its ID, is pinned while that member has
         /// unflushed changes.
         members: &'static Family,
+        /// Whether a [`SIZE`](crate::schema::SIZE) is kept for each list. Its ID must then be one
+        /// text, or none.
+        counted: bool,
     },
     /// What a partition keeps for itself. Each family states its own lifetime.
     Bookkeeping,
@@ -45,12 +48,22 @@ impl Family {
 
     /// The key of the ID that is spelled `id`.
     pub fn key(&self, partition: Partition, id: &str) -> String {
-        partition.prefix() + self.name + ":" + id
+        self.name_of(id).key(partition)
     }
 
     /// What the [`Name`]s of its keys start with.
     pub fn stem(&self) -> String {
-        format!("{}:", self.name)
+        self.name_of("").0
+    }
+
+    /// Whether it is a family of lists whose lengths are kept in keys of their own.
+    pub fn is_counted(&self) -> bool {
+        matches!(self.shape, Shape::List { counted: true, .. })
+    }
+
+    /// The name of the key whose ID is spelled `id`.
+    pub fn name_of(&self, id: &str) -> Name {
+        Name([self.name, ":", id].concat())
     }
 
     /// Spells an ID that Postgres printed. `None` if it is no ID of this family.
@@ -78,12 +91,12 @@ impl<I: Id> Keyed<I> {
 
     /// The name of the key with this ID.
     pub fn name(&self, id: &I) -> Name {
-        Name(self.family.stem() + &id.spell())
+        self.family.name_of(&id.spell())
     }
 }
 
 /// A key without its partition.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
 pub struct Name(String);
 
 impl Name {
@@ -92,9 +105,19 @@ impl Name {
         partition.prefix() + &self.0
     }
 
+    /// What follows the partition's prefix in the key.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The name of its family, and the spelling of its ID.
+    pub fn parts(&self) -> (&str, &str) {
+        self.0.split_once(':').unwrap_or_default()
+    }
+
     /// The spelling of its ID.
     pub fn id(&self) -> &str {
-        self.0.split_once(':').unwrap_or_default().1
+        self.parts().1
     }
 
     /// Whether the key is one of this user's own, with their ID in its name.
@@ -110,8 +133,7 @@ impl Name {
 
     /// The family that it belongs to, if this release knows it.
     pub fn family(&self) -> Option<&'static Family> {
-        let (name, _) = self.0.split_once(':')?;
-        crate::schema::ALL.iter().copied().find(|family| family.name == name)
+        crate::schema::ALL.iter().copied().find(|family| family.name == self.parts().0)
     }
 }
 

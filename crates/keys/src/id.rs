@@ -33,6 +33,11 @@ macro_rules! numeric_id {
         pub struct $name(i64);
 
         impl $name {
+            /// The ID with a number that Plaudit itself came up with, and so need not check.
+            pub fn of(number: i64) -> Self {
+                Self(number)
+            }
+
             /// The number that the API shows.
             pub fn get(self) -> i64 {
                 self.0
@@ -47,11 +52,19 @@ macro_rules! numeric_id {
             }
         }
 
+        impl FromStr for $name {
+            type Err = Invalid;
+
+            fn from_str(id: &str) -> Result<Self, Invalid> {
+                id.parse::<i64>().map_err(|_| Invalid::NotPositive)?.try_into()
+            }
+        }
+
         impl TryFrom<String> for $name {
             type Error = Invalid;
 
             fn try_from(id: String) -> Result<Self, Invalid> {
-                id.parse::<i64>().map_err(|_| Invalid::NotPositive)?.try_into()
+                id.parse()
             }
         }
 
@@ -74,7 +87,7 @@ macro_rules! numeric_id {
 macro_rules! text_id {
     ($(#[$doc:meta])* $name:ident, $kind:ident, $parse:path) => {
         $(#[$doc])*
-        #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
         pub struct $name(Arc<str>);
 
         impl $name {
@@ -138,6 +151,13 @@ text_id!(
     Text,
     normalised
 );
+
+impl UserId {
+    /// The author of what an erased user wrote. No token can have it.
+    pub fn erased() -> Self {
+        Self("".into())
+    }
+}
 
 fn opaque(id: &str) -> Result<Arc<str>, Invalid> {
     text::required(id, 128).map(Arc::from)

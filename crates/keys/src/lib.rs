@@ -16,6 +16,6 @@ pub use id::{ArticleId, CommentId, GameId, GroupName, Id, Period, Stars, UserId}
 pub use kind::IdKind;
 pub use partition::{GamePartitions, Partition};
 
-/// The body of the Lua module `keys`, which spells IDs as [`Id`] does. Whoever assembles a script
+/// The body of the Lua module `keys`, which takes keys apart. Whoever assembles a script
 /// puts a table `keys` of prefixes, by family name, before it.
 pub const LUA: &str = include_str!("keys.lua");

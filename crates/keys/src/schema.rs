@@ -13,11 +13,16 @@ macro_rules! families {
     };
 }
 
-const OF_ARTICLES: Shape = Shape::List { members: &ARTICLE.family };
-const OF_GROUPS: Shape = Shape::List { members: &GROUP.family };
-const OF_COMMENTS: Shape = Shape::List { members: &COMMENT.family };
-const OF_GAMES: Shape = Shape::List { members: &GAME.family };
-const OF_PLAYED_GAMES: Shape = Shape::List { members: &PLAYERS.family };
+const OF_ARTICLES: Shape = list(&ARTICLE.family);
+const OF_COMMENTS: Shape = list(&COMMENT.family);
+
+const fn list(members: &'static Family) -> Shape {
+    Shape::List { members, counted: false }
+}
+
+const fn counted(members: &'static Family) -> Shape {
+    Shape::List { members, counted: true }
+}
 
 families! {
     // In every partition, owned by `store`.
@@ -34,6 +39,8 @@ families! {
     PARKED: () = "parked", Shape::Bookkeeping;
     /// What was parked when a flush began. The end of a flush drops it.
     SEALED: () = "sealed", Shape::Bookkeeping;
+    /// The processes that wait to write, in order. Lives for 50 ms, and on the primary only.
+    TURNS: () = "turns", Shape::Bookkeeping;
     /// A stream of the keys that the last 1,000 writes changed. The end of a flush drops it.
     RECENT: () = "recent", Shape::Bookkeeping;
     /// A hash from each key whose change Postgres refused to its ID. Each flush rewrites it.
@@ -60,11 +67,11 @@ families! {
     /// A group's number of articles.
     GROUP: GroupName = "group", Shape::Record;
     /// Groups by number of articles.
-    GROUPS: () = "groups", OF_GROUPS;
+    GROUPS: () = "groups", counted(&GROUP.family);
     /// All articles by score.
     SITE_SCORE: () = "site_score", OF_ARTICLES;
     /// All articles by time.
-    SITE_NEW: () = "site_new", OF_ARTICLES;
+    SITE_NEW: () = "site_new", counted(&ARTICLE.family);
     /// All articles by votes.
     SITE_TOP: () = "site_top", OF_ARTICLES;
     /// A group's articles by score.
@@ -76,7 +83,7 @@ families! {
     /// An author's articles by score.
     AUTHOR_SCORE: UserId = "author_score", OF_ARTICLES;
     /// An author's articles by time.
-    AUTHOR_NEW: UserId = "author_new", OF_ARTICLES;
+    AUTHOR_NEW: UserId = "author_new", counted(&ARTICLE.family);
     /// An author's articles by votes.
     AUTHOR_TOP: UserId = "author_top", OF_ARTICLES;
 
@@ -87,19 +94,19 @@ families! {
     /// Each user's rating of a game, and when it went on their shelves.
     PLAYERS: GameId = "players", Shape::Marks;
     /// Games by `recommend_weight`.
-    RECOMMENDED: () = "recommended", OF_GAMES;
+    RECOMMENDED: () = "recommended", counted(&GAME.family);
     /// Games by popularity.
-    POPULAR: () = "popular", OF_GAMES;
+    POPULAR: () = "popular", counted(&GAME.family);
     /// Rated games by weighted average.
-    TOP_RATED: () = "top_rated", OF_GAMES;
+    TOP_RATED: () = "top_rated", counted(&GAME.family);
     /// The games that a user downloaded, by time.
-    DOWNLOADED: UserId = "downloaded", OF_PLAYED_GAMES;
+    DOWNLOADED: UserId = "downloaded", counted(&PLAYERS.family);
     /// The games that a user tried, by time.
-    TRIED: UserId = "tried", OF_PLAYED_GAMES;
+    TRIED: UserId = "tried", counted(&PLAYERS.family);
     /// The games that a user liked, by time.
-    LIKED: UserId = "liked", OF_PLAYED_GAMES;
+    LIKED: UserId = "liked", counted(&PLAYERS.family);
     /// The games that a user reviewed, by time.
-    REVIEWED: UserId = "reviewed", OF_PLAYED_GAMES;
+    REVIEWED: UserId = "reviewed", counted(&PLAYERS.family);
 
     // In each game partition, owned by `comments`.
 
@@ -120,7 +127,7 @@ families! {
     /// A game's comments with so many stars, by time.
     STARRED_NEW: (Stars, GameId) = "starred_new", OF_COMMENTS;
     /// A user's comments by time.
-    USER_COMMENTS: UserId = "user_comments", OF_COMMENTS;
+    USER_COMMENTS: UserId = "user_comments", counted(&COMMENT.family);
     /// A user's comments on one game, by time.
     USER_GAME_COMMENTS: (UserId, GameId) = "user_game_comments", OF_COMMENTS;
 }

@@ -65,3 +65,8 @@ pub fn batch<V, T>(
     }
     values.iter().map(|value| parse(name, value)).collect()
 }
+
+/// Gives `stored` the value of an optional field, if that is set. Returns whether it changed.
+pub fn set<T: PartialEq>(stored: &mut T, value: Option<T>) -> bool {
+    value.filter(|value| value != stored).map(|value| *stored = value).is_some()
+}

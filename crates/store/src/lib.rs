@@ -1,7 +1,7 @@
 //! Plaudit's storage: Redis takes every write and serves every hot read, and Postgres holds
 //! everything up to the last flush. This is the only crate that talks to either, and it knows no
 //! feature. A feature describes its data with [`Schema`], [`Record`] and [`List`], and changes it
-//! with a [`WriteScript`].
+//! in a [`Transaction`].
 //!
 //! Three rules keep the two stores in step:
 //!
@@ -37,11 +37,11 @@ pub use journal::{Flushed, Retention, Status};
 pub use lists::{List, Page, Pages, Paging, PagingError, Size, View};
 pub use records::{Record, Row};
 pub use schema::{Archived, Fields, Schema, Source, Table, Trace};
-pub use script::Module;
 pub use store::{Config, Store};
-pub use user::Eraser;
 pub use verify::Difference;
-pub use write::{Created, History, Quota, WriteScript};
+pub use write::{
+    Created, History, Imprint, MarkSet, Origin, Places, Quota, RequestId, Transaction,
+};
 
 /// What a slow or much-used path returns. An `async fn` would be compiled again in every crate that
 /// awaits it, and would make each of its callers' futures as large as its own.

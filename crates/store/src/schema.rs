@@ -1,8 +1,8 @@
 //! How a feature's keys correspond to rows in Postgres.
 
-use plaudit_keys::{Family, Name};
+use plaudit_keys::{Family, Name, UserId};
 
-use crate::{Eraser, Error, Result, Store};
+use crate::{Error, Result, Store, Transaction};
 
 /// All that the store needs to know about a feature's data.
 pub struct Schema {
@@ -36,10 +36,8 @@ pub struct Trace {
     pub export: &'static str,
     /// A query for the `partition` and `id` of each that is still to be erased.
     pub find: &'static str,
-    /// The keys that those are IDs of.
-    pub family: &'static Family,
-    /// Erases one, given `{ id, erased }` where `erased` is the user.
-    pub eraser: &'static Eraser,
+    /// Erases the user from the one with this `id`. `None` if there is no such record.
+    pub erase: fn(&mut Transaction, id: &str, &UserId) -> Option<()>,
 }
 
 /// How a family of records or marks is kept in Postgres.
@@ -87,13 +85,10 @@ pub struct Source {
     pub partition: &'static str,
     /// The columns with the parts of a list's ID.
     pub scope: &'static [&'static str],
-    /// A row's rank, as a `bigint` equal to the one that scripts give it.
+    /// A row's rank, as a `bigint` equal to the one that writes give it.
     pub rank: &'static str,
     /// The column with a member's ID.
     pub id: &'static str,
-    /// Whether scripts keep a [`Size`](crate::Size) for each list. Its ID must then be one text, or
-    /// none.
-    pub counted: bool,
 }
 
 impl Source {

@@ -15,6 +15,7 @@ use crate::{
     records,
     redis::{Link, Topology},
     script::Runner,
+    write::Writers,
 };
 
 /// Where the stores are, and how they are used.
@@ -46,6 +47,7 @@ pub struct Shared {
     /// Exports and erasures of users, each of which flushes everything.
     pub(crate) accounts: Gate,
     pub(crate) runner: Runner,
+    pub(crate) writers: Writers,
     pub(crate) recent: Recent,
     pub(crate) misses: Misses,
     pub(crate) openings: Batcher<Partition, (), ()>,
@@ -69,6 +71,7 @@ impl Store {
             cache_ttl: config.cache_ttl,
             links: partitions(installation.game_partitions).map(|it| (it, link(it))).collect(),
             recent: Recent::new(partitions(installation.game_partitions)),
+            writers: Writers::default(),
             misses: Misses::default(),
             installation,
             postgres,

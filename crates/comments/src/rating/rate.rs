@@ -1,20 +1,9 @@
 use plaudit_api::v1;
-use plaudit_catalog::{Refusal, Tally};
-use plaudit_keys::{GameId, Stars, UserId};
+use plaudit_catalog::{Game, Player};
 use plaudit_server::{Caller, Error};
-use plaudit_store::{Store, WriteScript};
-use serde::Serialize;
+use plaudit_store::Store;
 
-use crate::{LUA, fields};
-
-static RATE: WriteScript<Tally, Refusal> = WriteScript::new(include_str!("rate.lua"), LUA);
-
-#[derive(Serialize)]
-struct Rate<'a> {
-    game_id: GameId,
-    user: &'a UserId,
-    stars: Option<Stars>,
-}
+use crate::fields;
 
 /// Sets the caller's rating, or with no `stars` withdraws it.
 pub(super) async fn rate(
@@ -23,8 +12,18 @@ pub(super) async fn rate(
     game: &str,
     stars: Option<i32>,
 ) -> Result<v1::Rating, Error> {
-    let op =
-        Rate { game_id: fields::game_id(game)?, user: &caller.user, stars: fields::stars(stars)? };
-    let tally = store.write(&RATE, store.partition_of(&op.game_id), &op).await??;
-    Ok(tally.rating(&op.game_id, op.stars))
+    let (id, user, stars) = (fields::game_id(game)?, caller.user.clone(), fields::stars(stars)?);
+    let write = store.write(store.partition_of(&id), caller.origin(), move |tx| {
+        let mut game = Game::find(tx, &id)?;
+        if stars.is_some() {
+            game.check_unlocked()?;
+        }
+        let mut player = Player::find(tx, &id, &user);
+        if player.stars != stars {
+            game.rate(&mut player, stars.zip(Some(tx.now())), tx.now());
+            player.save(tx, &id, &user, &game);
+        }
+        Ok(game.rating(&id, stars))
+    });
+    write.await
 }

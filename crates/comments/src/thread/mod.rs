@@ -1,33 +1,57 @@
-//! Comments and replies as they are stored. `threads.lua` changes them.
+//! Threads of two levels on some subject: comments, replies, likes and heat.
+//!
+//! Deleting a thread marks only its top comment, so it costs the same with any number of replies.
+//! A reply is live only while its top comment is.
+
+mod changes;
+mod tables;
 
 use plaudit_api::{timestamp, v1};
-use plaudit_keys::{CommentId, Keyed, Stars, UserId, schema};
+use plaudit_keys::{CommentId, GameId, Keyed, Stars, UserId, schema};
 use plaudit_server::Listed;
-use plaudit_store::{Fields, Record, Row, Table};
-use serde::Deserialize;
+use plaudit_store::{Imprint, Places, Record, Row};
+use serde::{Deserialize, Serialize};
+
+pub(crate) use tables::TABLES;
 
 /// A comment's state.
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Comment {
     /// The ID of what it is about.
-    pub subject: String,
+    pub subject: GameId,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub parent_id: Option<i64>,
-    author: UserId,
-    stars: Option<Stars>,
-    like_count: i64,
+    pub author: UserId,
+    pub title_weight: u16,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stars: Option<Stars>,
+    pub like_count: i64,
     pub reply_count: i64,
-    pinned: bool,
-    create_time: i64,
-    deleted: bool,
+    pub replier_count: i64,
+    pub pinned: bool,
+    /// Follows from the rest, whenever it is stored.
+    pub heat: i64,
+    pub create_time: i64,
+    pub deleted: bool,
 }
 
 /// A comment's content.
-#[derive(Default, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Words {
-    text: String,
-    author_title: String,
-    reply_to: String,
-    update_time: i64,
+    pub text: String,
+    pub author_title: String,
+    pub reply_to: String,
+    pub update_time: i64,
+    /// Set as an imported comment is created.
+    #[serde(flatten, skip_deserializing)]
+    pub imported: Option<Imprint<BaseLikes>>,
+}
+
+/// The likes that an imported comment had, by nobody in particular.
+#[derive(Clone, Copy, Serialize)]
+pub struct BaseLikes {
+    /// How many.
+    pub base_likes: u32,
 }
 
 impl Record for Comment {
@@ -37,6 +61,13 @@ impl Record for Comment {
 
     const KEYS: &'static Keyed<CommentId> = &schema::COMMENT;
     const MARKS: Option<&'static Keyed<CommentId>> = Some(&schema::LIKES);
+
+    fn place(&self, places: &mut Places) {
+        match self.top_id() {
+            Some(top) => places.put(&schema::REPLIES, &top, -self.create_time),
+            None => crate::review::place(self, places),
+        }
+    }
 
     fn is_live(&self) -> bool {
         !self.deleted
@@ -53,7 +84,7 @@ impl Listed for Comment {
     fn message(Row { id, state, content, mark }: &Row<Self>) -> v1::Comment {
         v1::Comment {
             id: id.get(),
-            game_id: state.subject.clone(),
+            game_id: state.subject.to_string(),
             author: state.author.to_string(),
             author_title: content.author_title.clone(),
             text: content.text.clone(),
@@ -73,48 +104,3 @@ impl Listed for Comment {
         v1::Comment { my_like: true, ..v1::Comment::default() }
     }
 }
-
-/// The tables of comments, in the order of a flush.
-pub(crate) const TABLES: &[Table] = &[
-    Table {
-        family: &schema::COMMENT.family,
-        select: "SELECT id, game_id AS subject, parent_id, author, title_weight, stars, like_count, \
-                 reply_count, replier_count, pinned, heat, deleted_itself AS deleted, \
-                 text, author_title, reply_to, \
-                 micros(create_time) AS create_time, micros(update_time) AS update_time \
-                 FROM comments WHERE partition = $1",
-        content: &["text", "author_title", "reply_to", "update_time"],
-        fields: &[
-            Fields::Bigint(&[
-                "parent_id",
-                "title_weight",
-                "stars",
-                "like_count",
-                "reply_count",
-                "replier_count",
-                "heat",
-                "create_time",
-                "update_time",
-                "base_likes",
-                "import_digest",
-            ]),
-            Fields::Text(&["subject", "author", "text", "author_title", "reply_to", "import_key"]),
-            Fields::Boolean(&["pinned", "deleted"]),
-        ],
-        save: &[include_str!("save_comments.sql"), include_str!("save_deleted_threads.sql")],
-    },
-    Table {
-        family: &schema::LIKES.family,
-        select: "SELECT comment_id AS id, user_id, true AS value FROM comment_likes",
-        content: &[],
-        fields: &[Fields::Boolean(&["value"])],
-        save: &[include_str!("save_likes.sql")],
-    },
-    Table {
-        family: &schema::REPLIERS.family,
-        select: "SELECT comment_id AS id, user_id, reply_count AS value FROM comment_repliers",
-        content: &[],
-        fields: &[Fields::Bigint(&["value"])],
-        save: &[include_str!("save_repliers.sql")],
-    },
-];

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use plaudit_api::v1::ErrorReason;
 use plaudit_keys::UserId;
-use plaudit_store::Quota;
+use plaudit_store::{Origin, Quota};
 use tonic::Request;
 
 pub use provider::Provider;
@@ -44,6 +44,11 @@ impl Caller {
     /// Whether the caller may act on others' content.
     pub fn moderates(&self) -> bool {
         self.role >= Role::Moderator
+    }
+
+    /// What their writes come from.
+    pub fn origin(&self) -> Origin {
+        Origin::User(self.user.clone())
     }
 
     /// The quota that applies to the caller. Admins have none.

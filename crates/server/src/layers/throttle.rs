@@ -33,7 +33,7 @@ struct Users {
     /// Whether the call with this path counts.
     counts: fn(&str) -> bool,
     started: Instant,
-    /// Microseconds after `started` at which each user's quota is whole again, as in `quotas.lua`.
+    /// Microseconds after `started` at which each user's quota is whole again, as in a [`Quota`]'s key.
     whole_at: Cache<UserId, Arc<AtomicU64>>,
 }
 

@@ -6,7 +6,7 @@ local head = require('head')
 local keys = require('keys')
 
 return batch.each(function()
-  redis.call('HSET', keys.head, 'cut', head.sequence, 'flushing', head.clock())
+  head.revise('cut', head.sequence, 'flushing', head.clock())
   if not head.sealed and redis.call('EXISTS', keys.parked) == 1 then
     redis.call('RENAME', keys.parked, keys.sealed)
     redis.call('HSET', keys.head, 'sealed', head.sequence)

@@ -1,4 +1,4 @@
-//! The journal's way to Postgres. `write/journal.lua` describes its entries.
+//! The journal's way to Postgres. `write/commit.rs` describes its entries.
 
 mod changes;
 mod columns;

@@ -6,7 +6,6 @@
 --
 -- A key never exists while something is parked for it. So whoever finds a list, a size or a record
 -- missing, or is about to create one, claims it first.
-local batch = require('batch')
 local head = require('head')
 local keys = require('keys')
 
@@ -15,6 +14,11 @@ local LOTS = head.sealed and { keys.sealed, keys.parked } or { keys.parked }
 
 local parking = { LOTS = LOTS }
 
+-- A command is its name and the arguments that follow its key.
+function parking.run(key, command)
+  redis.call(command[1], key, unpack(command, 2))
+end
+
 -- Runs the commands that are parked for `key`, and pins it. Returns whether there were any.
 function parking.claim(key)
   local claimed = false
@@ -22,7 +26,7 @@ function parking.claim(key)
     local parked = redis.call('HGET', lot, key)
     if parked then
       for _, command in ipairs({ cmsgpack.unpack(parked) }) do
-        batch.spread(command[1], key, command[2])
+        parking.run(key, command)
       end
       redis.call('HDEL', lot, key)
       -- The flush that would have dropped these commands must release the key instead.

@@ -92,7 +92,7 @@ impl Store {
     }
 
     async fn prune(&self, partition: Partition, list: Name) -> Result<()> {
-        let Some(Shape::List { members }) = list.family().map(|family| family.shape) else {
+        let Some(Shape::List { members, .. }) = list.family().map(|family| family.shape) else {
             return Ok(());
         };
         let (list, prefix) = (list.key(partition), members.prefix(partition));

@@ -127,7 +127,7 @@ impl Store {
 impl Source {
     pub(crate) fn members(&self) -> &'static Family {
         match self.family.shape {
-            Shape::List { members } => members,
+            Shape::List { members, .. } => members,
             _ => self.family,
         }
     }

@@ -1,5 +1,5 @@
 //! Ranked lists: one implementation for article rankings, comments, replies, shelves and charts.
-//! `ranking.lua` describes a list in Redis, and `write/lists.lua` how writes keep it true.
+//! `ranking.lua` describes a list in Redis, and `write/lists.rs` how writes keep it true.
 
 mod entry;
 mod merge;

@@ -172,12 +172,9 @@ fn footprint<L: List>(
     part: &Part<L>,
     items: &[Address],
 ) -> Footprint {
-    let (own, prefix) = (
-        [list.name().key(partition), L::Owner::KEYS.name(&list.owner()).key(partition)],
-        L::Member::KEYS.family.prefix(partition),
-    );
+    let own = [list.name(), L::Owner::KEYS.name(&list.owner())];
     let items = items.iter().filter(|(at, _)| *at == partition);
-    let items = items.map(|(_, id)| [&*prefix, id].concat());
+    let items = items.map(|(_, id)| L::Member::KEYS.family.name_of(id));
     Footprint::new(partition, part.stamp, own.into_iter().chain(items))
 }
 

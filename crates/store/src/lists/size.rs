@@ -1,5 +1,5 @@
 use plaudit_keys::{Keyed, Name, schema};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Fields, Record, Row, Schema, Source, Store, Table};
 
@@ -8,14 +8,14 @@ use crate::{Fields, Record, Row, Schema, Source, Store, Table};
 /// A write must not wait for Postgres just to count, and must not take a missing count for zero.
 /// So Redis counts only the `drift` since the first write to its key, and Postgres keeps the
 /// length together with the drift that it includes. Either can be ahead, and their sum is exact.
-#[derive(Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Size {
-    since: Option<String>,
-    drift: i64,
+    pub(crate) since: Option<String>,
+    pub(crate) drift: i64,
 }
 
 /// What Postgres had when the key was loaded.
-#[derive(Default, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Baseline {
     size: i64,
     flushed_since: Option<String>,
@@ -57,7 +57,7 @@ pub(crate) const SIZES: Schema = Schema {
 impl Store {
     /// A query that counts the members of every counted list: its `partition`, `list` and `size`.
     pub(crate) fn recount(&self) -> String {
-        let counts = self.sources().filter(|source| source.counted).map(|source| {
+        let counts = self.sources().filter(|source| source.family.is_counted()).map(|source| {
             let Source { family, rows, partition, scope, .. } = source;
             let stem = format!("'{}'", family.stem());
             let list = [&[&*stem], *scope].concat().join(" || ");

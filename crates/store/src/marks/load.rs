@@ -20,7 +20,7 @@ use crate::{
     partition::Stamp,
     postgres::{bounded, composed},
     schema::id_type,
-    script::{Effect, Script, pack},
+    script::{Effect, Script, pack, to_msgpack},
 };
 
 /// One query loads a stretch of each set, which is shorter when many sets share it.
@@ -127,7 +127,7 @@ async fn load(store: Store, lane: Lane, questions: Vec<Question>) -> Result<Vec<
                 if let Some(user) =
                     gap.users.iter().find(|asked| *asked == user).filter(|_| !mark.is_null())
                 {
-                    answers.insert((gap.id, user), Vec::from(pack(mark)?).into());
+                    answers.insert((gap.id, user), to_msgpack(mark)?.into());
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! Marks: what each user has on a record, such as a vote, a like or a rating. `write/marks.lua`
+//! Marks: what each user has on a record, such as a vote, a like or a rating. `write/marks.rs`
 //! describes a set of them.
 
 mod load;

@@ -2,6 +2,7 @@
 --
 -- server    the Redis history in which it took its epoch
 -- epoch     higher after every restart, wipe or failover
+-- revision  higher after every change to what a write reads, this hash included
 -- sequence  the position of the last write
 -- cut       the sequence at which the latest flush began
 -- released  the cut of the latest flush that ended; keys last changed by then may be gone
@@ -9,18 +10,23 @@
 local keys = require('keys')
 
 local stored =
-  redis.call('HMGET', keys.head, 'server', 'epoch', 'sequence', 'cut', 'released', 'sealed', 'blocks_until')
+  redis.call('HMGET', keys.head, 'server', 'epoch', 'revision', 'sequence', 'cut', 'released', 'sealed')
 
 local head = {
   server = stored[1],
   epoch = tonumber(stored[2]),
-  sequence = tonumber(stored[3]),
-  cut = tonumber(stored[4]),
-  released = tonumber(stored[5]),
-  sealed = tonumber(stored[6]),
-  -- After this time no user is blocked, so writes need not ask.
-  blocks_until = tonumber(stored[7]) or 0,
+  revision = tonumber(stored[3]) or 0,
+  sequence = tonumber(stored[4]),
+  cut = tonumber(stored[5]),
+  released = tonumber(stored[6]),
+  sealed = tonumber(stored[7]),
 }
+
+-- Sets fields that writers rely on, and so turns away what they have worked out from the old ones.
+function head.revise(...)
+  head.revision = head.revision + 1
+  redis.call('HSET', keys.head, 'revision', string.format('%d', head.revision), ...)
+end
 
 -- A `Stamp`.
 function head.stamp()

@@ -13,7 +13,7 @@ return batch.each(function(op)
   local needed = not spare_first and last_id - (tonumber(next_id) or 0) < op.low_water
   -- A block that was leased in this epoch is above every ID of earlier ones.
   if needed and op.epoch == head.epoch and op.first > last_id then
-    redis.call('HSET', keys.head, 'spare_first', op.first, 'spare_last', op.last)
+    head.revise('spare_first', op.first, 'spare_last', op.last)
     needed = false
   end
   next_id = tonumber(next_id) or 1

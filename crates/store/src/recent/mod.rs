@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use foldhash::HashMap;
 use parking_lot::RwLock;
-use plaudit_keys::Partition;
+use plaudit_keys::{Name, Partition};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use xxhash_rust::xxh3::xxh3_64;
@@ -63,10 +63,15 @@ pub(crate) struct Footprint {
     keys: Vec<u64>,
 }
 
+/// What stands for a key in the stream of recent changes, as eight bytes, the least first.
+pub(crate) fn fingerprint(key: &Name) -> u64 {
+    xxh3_64(key.as_str().as_bytes())
+}
+
 impl Footprint {
     /// Keys that were all read at or after `stamp`.
-    pub fn new(partition: Partition, stamp: Stamp, keys: impl Iterator<Item = String>) -> Self {
-        let keys = keys.map(|key| xxh3_64(key.as_bytes())).collect();
+    pub fn new(partition: Partition, stamp: Stamp, keys: impl Iterator<Item = Name>) -> Self {
+        let keys = keys.map(|key| fingerprint(&key)).collect();
         Self { partition, epoch: stamp.epoch, unchanged_at: stamp.sequence.into(), keys }
     }
 }
@@ -87,8 +92,8 @@ impl Heard {
             self.stretches[1] = std::mem::replace(&mut self.stretches[0], empty(self.sequence));
         }
         for (sequence, keys) in changes.into_iter().flatten() {
-            let keys = keys.split(|&byte| byte == 0);
-            self.stretches[0].changed.extend(keys.map(|key| (xxh3_64(key), sequence)));
+            let keys = keys.as_chunks().0.iter().map(|&key| u64::from_le_bytes(key));
+            self.stretches[0].changed.extend(keys.map(|key| (key, sequence)));
         }
         (self.epoch, self.sequence) = (stamp.epoch, stamp.sequence);
     }
@@ -128,6 +133,7 @@ async fn update(store: Store, partition: Partition, readers: Vec<()>) -> Result<
 
 #[cfg(test)]
 mod tests {
+    use plaudit_keys::{ArticleId, schema};
     use proptest::{prelude::*, test_runner::RngSeed};
 
     use super::*;
@@ -143,10 +149,11 @@ mod tests {
             capacity in 1..50_usize,
         ) {
             let stamp = |at: usize| Stamp { epoch: 0, sequence: at.try_into().unwrap(), released: 0 };
-            let footprint = Footprint::new(Partition::Articles, stamp(read_at), ["7".to_owned()].into_iter());
+            let name = |key: u8| schema::ARTICLE.name(&ArticleId::of(key.into()));
+            let footprint = Footprint::new(Partition::Articles, stamp(read_at), [name(7)].into_iter());
             let mut heard = Heard::default();
             for (&(key, is_heard), at) in writes.iter().zip(1..) {
-                let changes = vec![(stamp(at).sequence, key.to_string().into_bytes().into())];
+                let changes = vec![(stamp(at).sequence, fingerprint(&name(key)).to_le_bytes().to_vec().into())];
                 heard.apply(Update { stamp: stamp(at), changes: is_heard.then_some(changes) }, capacity);
                 let since = &writes[read_at.min(at)..at];
                 let vouched = heard.vouches_for(&footprint);

@@ -2,7 +2,7 @@
 --
 -- Op     { epoch, sequence }
 -- Reply  { a `Stamp`, { sequence, keys } for each later batch of writes }, with no list if that is
---        too long ago. Zero bytes part the keys.
+--        too long ago. The keys are their fingerprints, in one string.
 local batch = require('batch')
 local head = require('head')
 local keys = require('keys')

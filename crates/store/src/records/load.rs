@@ -15,7 +15,7 @@ use crate::{
     partition::Stamp,
     postgres::{bounded, composed},
     schema::id_type,
-    script::{Effect, Script, pack},
+    script::{Effect, Script, pack, to_msgpack},
 };
 
 /// Whether loaded records are also installed in Redis.
@@ -97,7 +97,7 @@ async fn attempt(
     for (id, stored) in found.iter_mut().filter(|(_, stored)| !stored.is_loaded()) {
         let (state, content) = rows.remove(id).map(|row| split(table, row)).unzip();
         let content = content.filter(|content| !content.is_empty());
-        // Only a `Size` can have a state before it is loaded, and that state is the newer.
+        // A write may have stored a state before the record was loaded, and that is the newer.
         stored.state.get_or_insert(packed(state.as_ref())?);
         stored.content = Some(packed(content.as_ref())?);
         fills.push(Fill { stamp, key: family.key(partition, id), state, content });
@@ -139,5 +139,5 @@ fn split(table: &Table, mut row: Object) -> (Object, Object) {
 }
 
 fn packed(part: Option<&Object>) -> Result<ByteBuf> {
-    Ok(part.map(pack).transpose()?.map(Vec::from).unwrap_or_default().into())
+    Ok(part.map(to_msgpack).transpose()?.unwrap_or_default().into())
 }

@@ -13,18 +13,18 @@ use serde_bytes::ByteBuf;
 pub(crate) use load::{Keep, Loads, Object, loads, select};
 
 use crate::{
-    Pending, Result, Store,
+    Pending, Places, Result, Store,
     marks::{Depth, Marks},
     partition::Stamp,
     script::{Effect, Script, pack},
 };
 
-/// The state of a kind of record: the part that scripts read and change.
-pub trait Record: DeserializeOwned + Send + Sync + 'static {
+/// The state of a kind of record: the part that most writes read and change.
+pub trait Record: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// Its ID.
     type Id: Id + DeserializeOwned + Send + Sync;
-    /// The part that scripts only carry.
-    type Content: DeserializeOwned + Default + Send + Sync;
+    /// The part that only edits change.
+    type Content: Serialize + DeserializeOwned + Default + Send + Sync;
     /// What a user can have on it, such as a vote.
     type Mark: DeserializeOwned + Clone + Send + Sync;
 
@@ -32,6 +32,9 @@ pub trait Record: DeserializeOwned + Send + Sync + 'static {
     const KEYS: &'static Keyed<Self::Id>;
     /// The keys of its marks, if it takes any. A write that changes one must also store the record.
     const MARKS: Option<&'static Keyed<Self::Id>> = None;
+
+    /// Names the lists that it is in while it is live.
+    fn place(&self, _places: &mut Places) {}
 
     /// Whether readers may see it.
     fn is_live(&self) -> bool {
@@ -45,8 +48,6 @@ pub trait Record: DeserializeOwned + Send + Sync + 'static {
 }
 
 /// A whole record.
-#[derive(Deserialize)]
-#[serde(bound = "")]
 pub struct Row<R: Record> {
     /// Its ID.
     pub id: R::Id,
@@ -73,7 +74,7 @@ impl Stored {
 
     /// `None` if the record does not exist or is not live.
     pub fn decode<R: Record>(&self, id: &str) -> Result<Option<Row<R>>> {
-        let Some(state) = unpack::<R>(self.state.as_ref())?.filter(R::is_live) else {
+        let Some(state) = unpack(self.state.as_ref())?.filter(R::is_live) else {
             return Ok(None);
         };
         let id = serde_json::from_value(id.into())?;
@@ -83,9 +84,9 @@ impl Stored {
 }
 
 /// Unpacks a state, a content or a mark. The empty string stands for none.
-pub(crate) fn unpack<T: DeserializeOwned>(packed: Option<&ByteBuf>) -> Result<Option<T>> {
-    let packed = packed.filter(|packed| !packed.is_empty());
-    Ok(packed.map(|packed| rmp_serde::from_slice(packed)).transpose()?)
+pub(crate) fn unpack<T: DeserializeOwned>(packed: Option<&impl AsRef<[u8]>>) -> Result<Option<T>> {
+    let packed = packed.map(AsRef::as_ref).filter(|packed| !packed.is_empty());
+    Ok(packed.map(rmp_serde::from_slice).transpose()?)
 }
 
 /// A record's place: its partition and the spelling of its ID.

@@ -2,7 +2,7 @@
 --
 -- KEYS    the partition's prefix, then the prefix of each family that the script names
 -- ARGV    the server's history, the cache TTL in ms, 1 if the caller will wait for a replica,
---         then one MessagePack value for each operation
+--         then each operation in MessagePack
 -- Result  one MessagePack value for each operation, or the error UNOPENED
 local head = require('head')
 local keys = require('keys')

@@ -1,6 +1,7 @@
 //! Lua scripts: how they are put together, and how calls to them are batched.
 
 mod program;
+mod strings;
 
 use std::{marker::PhantomData, sync::OnceLock};
 
@@ -8,8 +9,8 @@ use bytes::Bytes;
 use plaudit_keys::Partition;
 use serde::{Serialize, de::DeserializeOwned};
 
-pub use program::Module;
 pub(crate) use program::{Effect, Program};
+pub(crate) use strings::Strings;
 
 use crate::{
     Error, Pending, Result, Store,
@@ -20,7 +21,6 @@ use crate::{
 pub(crate) struct Script<Reply> {
     effect: Effect,
     source: &'static str,
-    libraries: &'static [&'static [Module]],
     batched: bool,
     program: OnceLock<Program>,
     reply: PhantomData<fn() -> Reply>,
@@ -28,22 +28,7 @@ pub(crate) struct Script<Reply> {
 
 impl<Reply> Script<Reply> {
     pub const fn new(effect: Effect, source: &'static str) -> Self {
-        Self::with_libraries(effect, source, &[])
-    }
-
-    pub const fn with_libraries(
-        effect: Effect,
-        source: &'static str,
-        libraries: &'static [&'static [Module]],
-    ) -> Self {
-        Self {
-            effect,
-            source,
-            libraries,
-            batched: true,
-            program: OnceLock::new(),
-            reply: PhantomData,
-        }
+        Self { effect, source, batched: true, program: OnceLock::new(), reply: PhantomData }
     }
 
     /// For a script whose callers already share each operation, so that a queue would only add delay.
@@ -53,9 +38,7 @@ impl<Reply> Script<Reply> {
     }
 
     fn program(&self) -> &Program {
-        self.program.get_or_init(|| {
-            Program::assemble(self.effect, self.batched, self.source, self.libraries)
-        })
+        self.program.get_or_init(|| Program::assemble(self.effect, self.batched, self.source))
     }
 }
 
@@ -65,18 +48,23 @@ pub(crate) struct Runner(Batcher<(Partition, &'static Program), Bytes, Vec<u8>>)
 impl Default for Runner {
     fn default() -> Self {
         // With two batches out, Redis works on one while the other's replies are sent. The weights
-        // allow about 64 votes, 40 comments or 36 KiB of text: a few milliseconds of Redis.
+        // allow about 64 small operations or 36 KiB of text: a few milliseconds of Redis.
         let limits =
             Limits { in_flight: 2, capacity: 72 << 10, weigh: |op: &Bytes| 1_024 + 2 * op.len() };
         Self(Batcher::new("run a script", limits))
     }
 }
 
-/// Encodes one operation, or a record's state or content, as scripts unpack it.
+/// Encodes one operation as scripts unpack it.
 pub(crate) fn pack(value: &impl Serialize) -> Result<Bytes> {
-    let mut packed = Vec::with_capacity(128);
+    to_msgpack(value).map(Bytes::from)
+}
+
+/// Encodes anything that goes to Redis.
+pub(crate) fn to_msgpack(value: &impl Serialize) -> Result<Vec<u8>> {
+    let mut packed = Vec::with_capacity(256);
     rmp_serde::encode::write_named(&mut packed, value)?;
-    Ok(packed.into())
+    Ok(packed)
 }
 
 impl Store {

@@ -7,34 +7,16 @@ use std::{
 
 use plaudit_keys::{Family, schema};
 
-/// A Lua file that scripts can `require`.
-#[derive(Debug)]
-pub struct Module {
-    /// What `require` calls it.
-    pub name: &'static str,
-    /// Its text, which ends by returning the module.
-    pub source: &'static str,
-}
-
-/// The modules that every script may use.
-const LIBRARY: &[Module] = &[
-    Module { name: "batch", source: include_str!("batch.lua") },
-    Module { name: "head", source: include_str!("../partition/head.lua") },
-    Module { name: "parking", source: include_str!("../journal/parking.lua") },
-    Module { name: "cache", source: include_str!("../records/cache.lua") },
-    Module { name: "ranking", source: include_str!("../lists/ranking.lua") },
-    Module { name: "write", source: include_str!("../write/write.lua") },
-    Module { name: "call", source: include_str!("../write/call.lua") },
-    Module { name: "ids", source: include_str!("../write/ids.lua") },
-    Module { name: "journal", source: include_str!("../write/journal.lua") },
-    Module { name: "keyspace", source: include_str!("../write/keyspace.lua") },
-    Module { name: "lists", source: include_str!("../write/lists.lua") },
-    Module { name: "marks", source: include_str!("../write/marks.lua") },
-    Module { name: "pins", source: include_str!("../write/pins.lua") },
-    Module { name: "quotas", source: include_str!("../write/quotas.lua") },
-    Module { name: "records", source: include_str!("../write/records.lua") },
-    Module { name: "requests", source: include_str!("../write/requests.lua") },
-    Module { name: "sizes", source: include_str!("../write/sizes.lua") },
+/// The Lua files that scripts can `require`. Each ends by returning its module.
+const MODULES: &[(&str, &str)] = &[
+    ("batch", include_str!("batch.lua")),
+    ("head", include_str!("../partition/head.lua")),
+    ("parking", include_str!("../journal/parking.lua")),
+    ("cache", include_str!("../records/cache.lua")),
+    ("ranking", include_str!("../lists/ranking.lua")),
+    ("cells", include_str!("../write/cells.lua")),
+    ("keyspace", include_str!("../write/keyspace.lua")),
+    ("turns", include_str!("../write/turns.lua")),
 ];
 
 /// What a script does to Redis.
@@ -62,14 +44,9 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    pub(super) fn assemble(
-        effect: Effect,
-        batched: bool,
-        main: &str,
-        libraries: &[&[Module]],
-    ) -> Self {
+    pub(super) fn assemble(effect: Effect, batched: bool, main: &str) -> Self {
         let mut body = String::new();
-        include_modules(main, libraries, &mut vec!["keys"], &mut body);
+        include_modules(main, &mut vec!["keys"], &mut body);
         body += main;
 
         let families: Vec<_> = schema::ALL
@@ -93,20 +70,14 @@ impl Program {
 }
 
 /// Appends the modules that `source` requires, each once and after those that it requires.
-fn include_modules<'a>(
-    source: &'a str,
-    libraries: &[&[Module]],
-    included: &mut Vec<&'a str>,
-    out: &mut String,
-) {
+fn include_modules<'a>(source: &'a str, included: &mut Vec<&'a str>, out: &mut String) {
     for name in words_after(source, "require('") {
         if !included.contains(&name) {
             included.push(name);
-            let module =
-                libraries.iter().copied().flatten().chain(LIBRARY).find(|it| it.name == name);
-            let module = module.unwrap_or_else(|| panic!("no Lua module is called `{name}`"));
-            include_modules(module.source, libraries, included, out);
-            *out += &wrap(name, module.source);
+            let module = MODULES.iter().find(|module| module.0 == name);
+            let (_, source) = module.unwrap_or_else(|| panic!("no Lua module is called `{name}`"));
+            include_modules(source, included, out);
+            *out += &wrap(name, source);
         }
     }
 }

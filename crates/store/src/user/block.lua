@@ -8,9 +8,10 @@ local keys = require('keys')
 return batch.each(function(op)
   if op.seconds then
     redis.call('SET', keys.blocked .. op.blocked, 1, 'EX', op.seconds)
-    redis.call('HSET', keys.head, 'blocks_until', head.clock() + op.seconds * 1000000)
+    head.revise('blocks_until', head.clock() + op.seconds * 1000000)
   else
     redis.call('DEL', keys.blocked .. op.blocked)
+    head.revise()
   end
   return true
 end)

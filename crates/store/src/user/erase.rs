@@ -6,17 +6,13 @@
 
 use futures_util::{TryStreamExt, future::try_join_all, stream};
 use plaudit_keys::{IdKind, Name, Partition, UserId};
-use serde::de::IgnoredAny;
 use serde_json::json;
 
 use crate::{
-    Error, Pending, Result, Retention, Store, Trace, WriteScript,
+    Error, Origin, Pending, Result, Retention, Store, Trace,
     postgres::{bounded, composed},
     script::{Effect, Script, pack},
 };
-
-/// The script of a [`Trace`].
-pub type Eraser = WriteScript<IgnoredAny, IgnoredAny>;
 
 /// How many rows are erased between two flushes, and how many of them at once.
 const STEP: usize = 5_000;
@@ -46,10 +42,12 @@ impl Store {
                 }
                 last_step = step;
                 erased += rows.len();
-                let erase = |(partition, id)| async move {
-                    self.write(trace.eraser, partition, &json!({ "id": id, "erased": user }))
-                        .await
-                        .map(drop)
+                let erase = |(partition, id): (_, String)| {
+                    let user = user.clone();
+                    self.write(partition, Origin::Upkeep, move |transaction| {
+                        (trace.erase)(transaction, &id, &user)
+                            .ok_or_else(|| Error::bug("a trace found no record"))
+                    })
                 };
                 stream::iter(rows.into_iter().map(Ok))
                     .try_for_each_concurrent(AT_ONCE, erase)
@@ -85,14 +83,13 @@ impl Store {
             let query = sqlx::query_as(composed(sql)).bind(user.as_str());
             let rows: Vec<(i16, String)> = bounded(query.fetch_all(&self.postgres.upkeep)).await?;
             if !rows.is_empty() {
-                let locate = |(number, id): (_, String)| {
-                    Some((
-                        self.partitions().find(|it| it.number() == number)?,
-                        trace.family.respell(&id)?,
-                    ))
-                };
+                let locate =
+                    |(number, id)| Some((self.partitions().find(|it| it.number() == number)?, id));
                 let rows = rows.into_iter().map(locate).collect::<Option<_>>();
-                return Ok(Some((trace, rows.ok_or_else(|| Error::bug("a trace found no ID"))?)));
+                return Ok(Some((
+                    trace,
+                    rows.ok_or_else(|| Error::bug("a trace found no partition"))?,
+                )));
             }
         }
         Ok(None)

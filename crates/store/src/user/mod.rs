@@ -7,8 +7,6 @@ use std::io;
 use futures_util::TryStreamExt;
 use plaudit_keys::UserId;
 
-pub use erase::Eraser;
-
 use crate::{Error, Result, Retention, Store, Trace, postgres::composed};
 
 impl Store {

@@ -1,11 +1,18 @@
 use serde::Serialize;
 
 /// What an imported record brings with it.
-#[derive(Serialize)]
 pub struct History<Counts> {
     /// Microseconds since 1970; `None` for now.
     pub create_time: Option<i64>,
+    /// What its row keeps of the import.
+    pub imprint: Imprint<Counts>,
+}
+
+/// Fields of a new record's content that go to Postgres and are never read back.
+#[derive(Clone, Serialize)]
+pub struct Imprint<Counts> {
     /// The votes or likes that it had, by nobody in particular.
+    #[serde(flatten)]
     pub counts: Counts,
     /// Tells a later import that this row is here, in 32 hexadecimal digits.
     pub import_key: String,

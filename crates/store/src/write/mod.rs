@@ -1,102 +1,144 @@
-//! Writes: one script checks, changes the data and appends to the journal, or does nothing.
+//! Writes: worked out in this process, and stored by one script that checks, changes the data and
+//! appends to the journal, or does nothing.
+//!
+//! A write is a function on a [`Transaction`]. `writer` runs all that wait for a partition in one,
+//! so a record that many of them touch is stored, ranked and journaled once.
 
+mod cell;
+mod commit;
+mod exchange;
 mod history;
+mod ids;
+mod known;
+mod lists;
+mod marks;
 mod quota;
+mod records;
+mod requests;
+mod transaction;
+mod writer;
 
-use std::time::Duration;
+use std::sync::Arc;
 
+use futures_util::future::try_join_all;
+use parking_lot::Mutex;
 use plaudit_keys::{Partition, UserId};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-pub use history::History;
+pub use history::{History, Imprint};
+pub use lists::Places;
+pub use marks::MarkSet;
 pub use quota::Quota;
+pub use requests::{Created, RequestId};
+pub use transaction::Transaction;
+pub(crate) use writer::Writers;
 
-use crate::{
-    Error, Module, Pending, Record, Result, Row, Store,
-    marks::Question,
-    records::Keep,
-    script::{Effect, Script, pack},
-};
+use self::cell::Cell;
+use crate::{Error, Pending, Result, Store, marks::Question, records::Keep};
 
-/// A script misses once for each thing that it needs, and again for each that a flush and an
-/// expiry take away before it is back.
+/// A write misses once for each thing that it needs, and again for each that a flush and an expiry
+/// take away before it is back.
 const MAX_MISSES: usize = 32;
 
-/// A script that changes data, and answers with a `Reply` or a `Refusal`. See `write.lua`.
-pub struct WriteScript<Reply, Refusal>(Script<Outcome<Reply, Refusal>>);
+/// On whose behalf a write is made.
+#[derive(Clone)]
+pub enum Origin {
+    /// A user, who is refused while they are being erased.
+    User(UserId),
+    /// The same, for what they did on another site. It is unlikely to be read soon, so the records
+    /// that it creates are parked.
+    Import(UserId),
+    /// Nobody's.
+    Upkeep,
+}
 
-impl<Reply, Refusal> WriteScript<Reply, Refusal> {
-    /// A script that may `require` the store's modules and those in `libraries`.
-    pub const fn new(source: &'static str, libraries: &'static [&'static [Module]]) -> Self {
-        Self(Script::with_libraries(Effect::Write, source, libraries))
+/// A write of any type, which keeps the result of its last run.
+trait Write: Send + Sync {
+    fn origin(&self) -> &Origin;
+    /// Returns whether its changes are to stand.
+    fn run(&self, transaction: &mut Transaction) -> bool;
+}
+
+struct Call<Change, T, E> {
+    origin: Origin,
+    change: Change,
+    result: Mutex<Option<Result<T, E>>>,
+}
+
+impl<Change, T: Send, E: Send> Write for Call<Change, T, E>
+where
+    Change: Fn(&mut Transaction) -> Result<T, E> + Send + Sync,
+{
+    fn origin(&self) -> &Origin {
+        &self.origin
+    }
+
+    fn run(&self, transaction: &mut Transaction) -> bool {
+        self.result.lock().insert((self.change)(transaction)).is_ok()
     }
 }
 
-/// The reply of a script that creates a record and takes a request ID.
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case", bound = "")]
-pub enum Created<R: Record> {
-    /// This call created it.
-    New(Row<R>),
-    /// An earlier call with the same request ID did.
-    Repeated(R::Id),
+/// What became of a write in its batch.
+#[derive(Clone)]
+enum Outcome {
+    /// The result of its last run holds.
+    Settled,
+    /// It needs what only Postgres has.
+    Missing(Vec<Miss>),
+    Failed(Error),
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Outcome<Reply, Refusal> {
-    Done(Reply),
-    Refused(Refusal),
-    Missing(Miss),
-    /// For so many microseconds.
-    Limited(u64),
-    Blocked,
-}
-
-/// What a script needs and Redis lacks.
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone)]
 enum Miss {
-    Records { family: String, ids: Vec<String> },
-    Mark { family: String, id: String, user: UserId },
+    Cell(Cell),
     Ids,
 }
 
 impl Store {
-    /// Runs a write, loading what it needs. It is durable once this returns.
-    pub async fn write<Reply: DeserializeOwned, Refusal: DeserializeOwned>(
+    /// Makes a write, loading what it needs. It is durable once this returns.
+    ///
+    /// `change` may run several times, and on guesses, so it must touch nothing but the
+    /// transaction. Only a run on the true data counts. If that fails, nothing is changed.
+    pub async fn write<T, E>(
         &self,
-        script: &'static WriteScript<Reply, Refusal>,
         partition: Partition,
-        op: &impl Serialize,
-    ) -> Result<Result<Reply, Refusal>> {
-        let op = pack(op)?;
-        for _ in 0..MAX_MISSES {
-            match self.run(&script.0, partition, op.clone()).await? {
-                Outcome::Done(reply) => return Ok(Ok(reply)),
-                Outcome::Refused(refusal) => return Ok(Err(refusal)),
-                Outcome::Limited(wait) => return Err(Error::Limited(Duration::from_micros(wait))),
-                Outcome::Blocked => return Err(Error::Blocked),
-                Outcome::Missing(miss) => self.supply(partition, miss).await?,
-            }
-        }
-        Err(Error::unavailable("Redis keeps dropping the data that a write needs"))
+        origin: Origin,
+        change: impl Fn(&mut Transaction) -> Result<T, E> + Send + Sync + 'static,
+    ) -> Result<T, E>
+    where
+        T: Send + 'static,
+        E: From<Error> + Send + 'static,
+    {
+        let call = Arc::new(Call { origin, change, result: None.into() });
+        self.settle(partition, call.clone()).await?;
+        call.result.lock().take().unwrap_or_else(|| Err(Error::bug("a write never ran").into()))
     }
 
-    fn supply(&self, partition: Partition, miss: Miss) -> Pending<'_, ()> {
+    fn settle(&self, partition: Partition, write: Arc<dyn Write>) -> Pending<'_, ()> {
         Box::pin(async move {
-            match miss {
-                Miss::Records { family, ids } => {
-                    let family = self.table(&family)?.family;
-                    self.load_records(partition, family, ids, Keep::Yes).await.map(drop)
+            for _ in 0..MAX_MISSES {
+                match self.writers.submit(self, partition, write.clone()).await? {
+                    Outcome::Settled => return Ok(()),
+                    Outcome::Failed(error) => return Err(error),
+                    Outcome::Missing(misses) => {
+                        try_join_all(misses.into_iter().map(|it| self.supply(partition, it)))
+                            .await?;
+                    }
                 }
-                Miss::Mark { family, id, user } => {
-                    let family = self.table(&family)?.family;
-                    let question = Question { id, users: vec![user] };
-                    self.load_marks(partition, family, question).await.map(drop)
-                }
-                Miss::Ids => self.renew_lease(partition).await,
             }
+            Err(Error::unavailable("Redis keeps dropping the data that a write needs"))
         })
+    }
+
+    async fn supply(&self, partition: Partition, miss: Miss) -> Result<()> {
+        let Miss::Cell(cell) = miss else { return self.renew_lease(partition).await };
+        let (family, id) = cell.name().parts();
+        let (family, id) = (self.table(family)?.family, id.to_owned());
+        match cell {
+            Cell::Mark(_, user) => {
+                let question = Question { id, users: vec![user] };
+                self.load_marks(partition, family, question).await.map(drop)
+            }
+            _ => self.load_records(partition, family, vec![id], Keep::Yes).await.map(drop),
+        }
     }
 }

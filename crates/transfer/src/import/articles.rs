@@ -1,5 +1,5 @@
 use plaudit_api::v1;
-use plaudit_articles::Draft;
+use plaudit_articles::{BaseVotes, Draft};
 use plaudit_keys::UserId;
 use plaudit_server::Error;
 use plaudit_store::Store;
@@ -76,7 +76,9 @@ impl Item for Article {
     }
 
     async fn write(&self, store: &Store, options: &Options, _: i64) -> Result<Option<i64>, Error> {
-        let history = self.origin.history(self.create_time, self.votes);
+        let (base_upvotes, base_downvotes) = self.votes;
+        let history =
+            self.origin.history(self.create_time, BaseVotes { base_upvotes, base_downvotes });
         Draft::parse(&self.author, &self.request(), options.vote_window)?
             .import(store, history)
             .await

@@ -1,6 +1,6 @@
 use anyhow::{Result, ensure};
 use plaudit_api::v1::{self, ErrorReason};
-use plaudit_comments::{Author, Draft};
+use plaudit_comments::{Author, BaseLikes, Draft};
 use plaudit_games::Upsert;
 use plaudit_keys::UserId;
 use plaudit_server::Error;
@@ -45,7 +45,8 @@ impl Comment {
     }
 
     async fn post(&self, store: &Store, parent_id: i64) -> Result<i64, Error> {
-        let history = self.origin.history(self.create_time, self.like_count);
+        let history =
+            self.origin.history(self.create_time, BaseLikes { base_likes: self.like_count });
         Draft::parse(self.author(), &self.request(parent_id))?.import(store, history).await
     }
 }

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use plaudit_keys::UserId;
 use plaudit_server::field;
-use plaudit_store::History;
+use plaudit_store::{History, Imprint};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -74,7 +74,7 @@ impl<'a> Origins<'a> {
 impl Origin {
     pub fn history<Counts>(self, create_time: Option<i64>, counts: Counts) -> History<Counts> {
         let import_key = format!("{:032x}", self.key);
-        History { create_time, counts, import_key, import_digest: self.digest }
+        History { create_time, imprint: Imprint { counts, import_key, import_digest: self.digest } }
     }
 
     /// The row's author, or an anonymous one of its own.

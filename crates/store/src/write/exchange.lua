@@ -1,0 +1,85 @@
+-- Stores a batch of writes, if it was worked out from what the partition holds now. Otherwise, or
+-- with no batch, it fetches what the writer needs to do that.
+--
+-- Op     { writer, epoch, revision, cells }, then a `Commit` if there is one. That took `cells`
+--        to be empty.
+-- Reply  { the time, an `Answer` }
+local batch = require('batch')
+local cells = require('cells')
+local head = require('head')
+local keys = require('keys')
+local keyspace = require('keyspace')
+local turns = require('turns')
+
+-- A `Head`.
+local function describe()
+  local next_id, last_id, spare_first, spare_last, blocks_until =
+    unpack(redis.call('HMGET', keys.head, 'next_id', 'last_id', 'spare_first', 'spare_last', 'blocks_until'))
+  return {
+    epoch = head.epoch,
+    revision = head.revision,
+    sequence = head.sequence,
+    cut = head.cut,
+    blocks_until = tonumber(blocks_until) or 0,
+    lease = {
+      next = tonumber(next_id) or 1,
+      last = tonumber(last_id) or 0,
+      spare = spare_first and { tonumber(spare_first), tonumber(spare_last) } or nil,
+    },
+  }
+end
+
+local function record(summary, entry, fingerprints)
+  local sequence, lease = string.format('%d', summary.sequence), summary.lease
+  redis.call('XADD', keys.journal, string.format('%s-%d', sequence, head.epoch), 'format', '1',
+    'time', string.format('%d', summary.time), 'changes', entry)
+  redis.call('XADD', keys.recent, 'MINID', '~', string.format('%d', head.recent_from()),
+    sequence, 'after', string.format('%d', head.sequence), 'keys', fingerprints)
+  if not lease then
+    return head.revise('sequence', sequence)
+  end
+  head.revise('sequence', sequence, 'next_id', lease.next, 'last_id', lease.last)
+  if not lease.spare then
+    redis.call('HDEL', keys.head, 'spare_first', 'spare_last')
+  end
+end
+
+local function store(summary, texts, ...)
+  local created = keyspace.change(...)
+  if summary.sequence then
+    record(summary, unpack(texts))
+  elseif summary.changed then
+    head.revise()
+  elseif batch.replicated then
+    -- A retry that changes nothing may be answering for a first try that no replica has yet.
+    -- WAIT covers only what its own connection wrote, so give it something to cover.
+    redis.call('HINCRBY', keys.head, 'barrier', 1)
+  end
+  return { revision = head.revision, created = created }
+end
+
+local function answer(now, op, summary, ...)
+  local is_current = op.epoch == head.epoch and op.revision == head.revision
+  local queue = turns.read(now)
+  if queue[1] or not is_current then
+    local ahead = turns.join(queue, op.writer, now)
+    if ahead > 0 then
+      return { waiting = ahead }
+    end
+  end
+
+  local found, all_empty = {}, true
+  if op.cells then
+    found, all_empty = cells.fetch(op.cells)
+  end
+  if summary and is_current and all_empty then
+    turns.leave(queue)
+    return { committed = store(summary, ...) }
+  end
+  return { fetched = { head = not is_current and describe() or nil, found = found } }
+end
+
+return batch.each(function(...)
+  local outcome = answer(head.clock(), ...)
+  return { head.clock(), outcome }
+end)

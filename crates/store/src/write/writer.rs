@@ -1,0 +1,135 @@
+//! Takes each partition's waiting writes through Redis, one batch at a time.
+//!
+//! A batch is run on what the process knows, and committed only if the partition is still at the
+//! revision that it was run on. So it takes one round trip if it needs nothing but well-used records
+//! and empty cells, and two otherwise. Processes that get in each other's way take turns.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use plaudit_keys::Partition;
+
+use super::{
+    Outcome, Transaction, Write,
+    cell::Cell,
+    commit::Commit,
+    exchange::{Answer, Exchange},
+    known::{Known, STATE_BYTES},
+};
+use crate::{
+    Error, Result, Store,
+    batcher::{Batcher, Limits, MAX_WAIT},
+};
+
+/// A batch has at most this many writes, and ends early at a weight that keeps its script to a few
+/// milliseconds.
+const MAX_WRITES: usize = 128;
+const CAPACITY: usize = 384 << 10;
+/// A batch that has guessed this many cells, or fewer, is likely to be right about them all.
+const MAX_GUESSES: usize = 6;
+/// How long a process waits between asking for its turn, unless it is next.
+const TURN_POLL: Duration = Duration::from_millis(1);
+
+pub(crate) struct Writers {
+    batches: Batcher<Partition, Arc<dyn Write>, Outcome>,
+    /// What is known of each partition that has no batch out. It is lost with a batch that fails.
+    idle: Mutex<HashMap<Partition, Known>>,
+    /// Tells this process from others in a queue for turns.
+    name: String,
+}
+
+impl Default for Writers {
+    fn default() -> Self {
+        let max = std::env::var("X_MAX").map_or(MAX_WRITES, |it| it.parse().unwrap());
+        Self {
+            batches: Batcher::new("write", Limits::serial(max)),
+            idle: Mutex::default(),
+            name: format!("{:x}", rand::random::<u64>()),
+        }
+    }
+}
+
+impl Writers {
+    pub(super) async fn submit(
+        &self,
+        store: &Store,
+        partition: Partition,
+        write: Arc<dyn Write>,
+    ) -> Result<Outcome> {
+        self.batches.submit(&partition, write, store, write_all).await
+    }
+}
+
+async fn write_all(
+    store: Store,
+    partition: Partition,
+    writes: Vec<Arc<dyn Write>>,
+) -> Result<Vec<Outcome>> {
+    let known = store.writers.idle.lock().remove(&partition);
+    let mut known = known.unwrap_or_else(|| match partition {
+        Partition::Articles => Known::new(STATE_BYTES),
+        Partition::Games(_) => Known::new(STATE_BYTES / u64::from(store.game_partitions().0.get())),
+    });
+    let mut outcomes = Vec::with_capacity(writes.len());
+    while outcomes.len() < writes.len() {
+        match write_some(&store, partition, &mut known, &writes[outcomes.len()..]).await {
+            Ok(more) => outcomes.extend(more),
+            Err(error) => {
+                outcomes.resize(writes.len(), Outcome::Failed(error));
+                return Ok(outcomes);
+            }
+        }
+    }
+    store.writers.idle.lock().insert(partition, known);
+    Ok(outcomes)
+}
+
+/// Commits as many of the writes as one script may take, and at least one.
+async fn write_some(
+    store: &Store,
+    partition: Partition,
+    known: &mut Known,
+    mut writes: &[Arc<dyn Write>],
+) -> Result<Vec<Outcome>> {
+    let deadline = Instant::now() + MAX_WAIT;
+    known.begin_batch();
+    while Instant::now() < deadline {
+        let mut done = Transaction::run(known, writes.iter().map(|write| &**write), CAPACITY);
+        writes = &writes[..done.outcomes.len()];
+        let is_likely = known.head.revision.is_some()
+            && done.guesses.len() <= MAX_GUESSES
+            && done.guesses.iter().all(Cell::is_mostly_empty);
+        let commit = is_likely.then(|| Commit::new(partition, known, &mut done)).transpose()?;
+        let exchange =
+            Exchange::new(partition, &store.writers.name, known, &done.guesses, commit.as_ref())?;
+
+        let mut answer = exchange.send(store, known).await?;
+        while let (Answer::Waiting(ahead), None) = (&answer, &commit)
+            && Instant::now() < deadline
+        {
+            if *ahead > 1 {
+                tokio::time::sleep(TURN_POLL).await;
+            }
+            answer = exchange.send(store, known).await?;
+        }
+        match (answer, commit) {
+            (Answer::Committed { revision, created }, Some(commit)) => {
+                let outcomes = std::mem::take(&mut done.outcomes);
+                known.advance(done, revision, commit.pinned(&created));
+                return Ok(outcomes);
+            }
+            (Answer::Fetched { head, found }, _) => {
+                if let Some(head) = head {
+                    known.move_to(head);
+                }
+                known.learn(done.guesses, found);
+            }
+            _ => known.forget(),
+        }
+    }
+    Err(Error::Overloaded)
+}
