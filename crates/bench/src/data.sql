@@ -47,20 +47,21 @@ SELECT id, 0, 'game-' || (id - 1) % 1000, 'user-' || floor(random() * 100000), '
 FROM generate_series(1, {COMMENTS}) id
 LEFT JOIN (SELECT comment_id AS id, count(*) FROM comment_likes GROUP BY 1) liked USING (id);
 
-INSERT INTO shelves (game_id, user_id, partition, review_time, review_count)
+INSERT INTO players (game_id, user_id, partition, review_time, review_count)
 SELECT game_id, author, 0, max(create_time), count(*) FROM comments GROUP BY 1, 2 ORDER BY 1, 2;
 
 INSERT INTO games
 SELECT game_id, 0, 'A game', 1, false, 0, 0, 0, 0, count(*), 0, '{0,0,0,0,0}', '{0,0,0,0,0}', '[]'
 FROM comments GROUP BY 1;
 
-INSERT INTO list_sizes (partition, list, size, since, drift)
-SELECT partition, list, count(*), '', 0 FROM (
+INSERT INTO list_sizes
+SELECT partition, list, count(*) FROM (
   SELECT 0 AS partition, unnest('{recommended:,popular:}'::text[]) COLLATE "C" AS list FROM games
-  UNION ALL SELECT 0, 'reviewed:' || user_id FROM shelves
+  UNION ALL SELECT 0, 'reviewed:' || user_id FROM players
   UNION ALL SELECT 0, 'user_comments:' || author FROM comments
   UNION ALL SELECT -1, 'groups:' FROM groups
-  UNION ALL SELECT -1, unnest(ARRAY['site_new:', 'author_new:' || author]) FROM articles
+  UNION ALL SELECT -1, unnest(ARRAY['site_' || sorting, 'author_' || sorting || author])
+  FROM articles, unnest('{score:,new:,top:}'::text[]) sorting
 ) members GROUP BY 1, 2;
 
 UPDATE counters SET last = {COMMENTS} + 1000000 WHERE name <> 'epoch';

@@ -11,9 +11,9 @@ FROM entry;
 UPDATE games SET comment_count = length, starred_comment_counts[5] = length
 FROM (SELECT count(*) AS length FROM entry) list WHERE id = 'game-1';
 
-INSERT INTO shelves (game_id, user_id, partition, download_time)
+INSERT INTO players (game_id, user_id, partition, download_time)
 SELECT 'game-' || n, 'ada', partition, time FROM entry WHERE n <= 100000;
-UPDATE shelves SET review_count = (SELECT count(*) FROM entry) WHERE game_id = 'game-1';
+UPDATE players SET review_count = (SELECT count(*) FROM entry) WHERE game_id = 'game-1';
 
 INSERT INTO comments (
   id, partition, game_id, author, author_title, title_weight, reply_to, text, stars, like_count,
@@ -30,10 +30,11 @@ INSERT INTO articles (
 SELECT n, 'ada', 'A headline', 'https://news.example/', '{}', n % 100, 0, n, time, time, time, false
 FROM entry;
 
-INSERT INTO list_sizes (partition, list, size, since, drift)
-SELECT partition, list, count(*), '', 0 FROM (
+INSERT INTO list_sizes
+SELECT partition, list, count(*) FROM (
   SELECT partition, unnest('{recommended:,popular:,top_rated:}'::text[]) AS list FROM games
-  UNION ALL SELECT partition, 'downloaded:ada' FROM shelves
+  UNION ALL SELECT partition, 'downloaded:ada' FROM players
   UNION ALL SELECT partition, 'user_comments:ada' FROM comments
-  UNION ALL SELECT -1, unnest('{site_new:,author_new:ada}'::text[]) FROM articles
+  UNION ALL SELECT -1, unnest(ARRAY['site_' || sorting, 'author_' || sorting || 'ada'])
+  FROM articles, unnest('{score:,new:,top:}'::text[]) sorting
 ) members GROUP BY 1, 2;

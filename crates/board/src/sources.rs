@@ -24,7 +24,7 @@ pub(crate) const ALL: &[Source] = &[
 
 const fn site(family: &'static Family, rank: &'static str) -> Source {
     let rows = "articles WHERE NOT deleted";
-    Source { family, rows, partition: "-1", scope: &[], rank, id: "id" }
+    Source { family, rows, partition: "-1", scope: &[], strands: None, rank, id: "id" }
 }
 
 const fn author(family: &'static Family, rank: &'static str) -> Source {

@@ -1,7 +1,7 @@
 WITH shelved AS (
   SELECT game_id AS id, count(download_time) AS downloads, count(trial_time) AS trials,
     count(like_time) AS likes
-  FROM shelves GROUP BY 1
+  FROM players GROUP BY 1
 ), rated AS (
   SELECT game_id AS id,
     ARRAY[

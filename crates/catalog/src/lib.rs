@@ -21,8 +21,7 @@ pub const SCHEMA: Schema = Schema {
     checks: &[include_str!("check_games.sql")],
     archived: &[
         Archived { table: "games", game_column: Some("id") },
-        Archived { table: "shelves", game_column: Some("game_id") },
-        Archived { table: "ratings", game_column: None },
+        Archived { table: "players", game_column: Some("game_id") },
     ],
     traces: &[player::TRACE],
 };

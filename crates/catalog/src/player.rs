@@ -131,14 +131,24 @@ pub(crate) const PLAYERS: Table = Table {
         "review_time",
         "review_count",
     ])],
-    save: &[include_str!("save_shelves.sql"), include_str!("save_ratings.sql")],
+    save: &[include_str!("save_players.sql")],
 };
+
+/// Those who have reviewed a game are in another index than those who have not.
+macro_rules! played {
+    () => {
+        "(SELECT * FROM players WHERE user_id = $1 AND review_time IS NULL \
+         UNION ALL SELECT * FROM players WHERE user_id = $1 AND review_time IS NOT NULL) played"
+    };
+}
 
 pub(crate) const TRACE: Trace = Trace {
     kind: "shelves",
-    export: "SELECT game_id, stars, rate_time, download_time, trial_time, like_time, review_time \
-             FROM shelves LEFT JOIN ratings USING (game_id, user_id) WHERE user_id = $1",
-    find: "SELECT partition, game_id AS id FROM shelves WHERE user_id = $1",
+    export: concat!(
+        "SELECT game_id, stars, rate_time, download_time, trial_time, like_time, review_time FROM ",
+        played!()
+    ),
+    find: concat!("SELECT partition, game_id AS id FROM ", played!()),
     erase,
 };
 

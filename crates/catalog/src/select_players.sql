@@ -3,4 +3,4 @@ SELECT game_id AS id, user_id, json_strip_nulls(json_build_object(
   'download_time', micros(download_time), 'trial_time', micros(trial_time),
   'like_time', micros(like_time), 'review_time', micros(review_time), 'review_count', review_count
 )) AS value
-FROM shelves LEFT JOIN ratings USING (game_id, user_id)
+FROM players

@@ -13,16 +13,16 @@ pub(crate) const ALL: &[Source] = &[
     chart(&schema::TOP_RATED.family, "games WHERE rating_rank IS NOT NULL", "rating_rank"),
     shelf(
         &schema::DOWNLOADED.family,
-        "shelves WHERE download_time IS NOT NULL",
+        "players WHERE download_time IS NOT NULL",
         "micros(download_time)",
     ),
-    shelf(&schema::TRIED.family, "shelves WHERE trial_time IS NOT NULL", "micros(trial_time)"),
-    shelf(&schema::LIKED.family, "shelves WHERE like_time IS NOT NULL", "micros(like_time)"),
-    shelf(&schema::REVIEWED.family, "shelves WHERE review_time IS NOT NULL", "micros(review_time)"),
+    shelf(&schema::TRIED.family, "players WHERE trial_time IS NOT NULL", "micros(trial_time)"),
+    shelf(&schema::LIKED.family, "players WHERE like_time IS NOT NULL", "micros(like_time)"),
+    shelf(&schema::REVIEWED.family, "players WHERE review_time IS NOT NULL", "micros(review_time)"),
 ];
 
 const fn chart(family: &'static Family, rows: &'static str, rank: &'static str) -> Source {
-    Source { family, rows, partition: "partition", scope: &[], rank, id: "id" }
+    Source { family, rows, partition: "partition", scope: &[], strands: None, rank, id: "id" }
 }
 
 const fn shelf(family: &'static Family, rows: &'static str, rank: &'static str) -> Source {

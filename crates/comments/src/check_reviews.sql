@@ -21,6 +21,6 @@ UNION ALL
 SELECT format('user %s on game %s', to_json(user_id), to_json(game_id)), 'review_count',
   (CASE WHEN review_time IS NOT NULL THEN coalesce(review_count, 0) ELSE review_count END)::text,
   counted.count::text
-FROM shelves
+FROM players
 FULL JOIN (SELECT game_id, author AS user_id, count(*) FROM reviews GROUP BY 1, 2) counted
   USING (game_id, user_id)

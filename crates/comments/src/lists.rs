@@ -2,7 +2,7 @@
 
 use plaudit_catalog::Game;
 use plaudit_keys::{CommentId, GameId, GamePartitions, Name, Partition, Stars, UserId, schema};
-use plaudit_store::{List, Row, Size};
+use plaudit_store::{List, Row};
 
 use crate::thread::Comment;
 
@@ -36,8 +36,8 @@ impl List for GameComments {
         vec![games.of(&self.game)]
     }
 
-    fn owner(&self) -> GameId {
-        self.game.clone()
+    fn owner(&self) -> Option<GameId> {
+        Some(self.game.clone())
     }
 
     fn size(&self, game: &Row<Game>) -> i64 {
@@ -67,8 +67,8 @@ impl List for Replies {
         vec![games.of(&self.game)]
     }
 
-    fn owner(&self) -> CommentId {
-        self.top
+    fn owner(&self) -> Option<CommentId> {
+        Some(self.top)
     }
 
     fn size(&self, top: &Row<Comment>) -> i64 {
@@ -82,7 +82,7 @@ pub(crate) struct UserComments(pub UserId);
 
 impl List for UserComments {
     type Member = Comment;
-    type Owner = Size;
+    type Owner = Comment;
 
     const PAGE_SIZE: usize = PAGE_SIZE;
 
@@ -92,14 +92,6 @@ impl List for UserComments {
 
     fn partitions(&self, games: GamePartitions) -> Vec<Partition> {
         games.iter().collect()
-    }
-
-    fn owner(&self) -> Name {
-        self.name()
-    }
-
-    fn size(&self, owner: &Row<Size>) -> i64 {
-        owner.size()
     }
 }
 
@@ -124,8 +116,8 @@ impl List for UserGameComments {
         vec![games.of(&self.game)]
     }
 
-    fn owner(&self) -> GameId {
-        self.game.clone()
+    fn owner(&self) -> Option<GameId> {
+        Some(self.game.clone())
     }
 
     fn counted_for(&self) -> Option<&UserId> {

@@ -4,12 +4,13 @@ use plaudit_keys::{Family, schema};
 use plaudit_store::Source;
 
 const TIME: &str = "micros(create_time)";
+const STARS: &str = "coalesce(stars, 0)";
 
 pub(crate) const ALL: &[Source] = &[
-    top_level(&schema::COMMENTS_HOT.family, &["game_id"], "heat"),
-    top_level(&schema::COMMENTS_NEW.family, &["game_id"], TIME),
-    starred(&schema::STARRED_HOT.family, "heat"),
-    starred(&schema::STARRED_NEW.family, TIME),
+    of_game(&schema::COMMENTS_HOT.family, "heat"),
+    of_game(&schema::COMMENTS_NEW.family, TIME),
+    top_level(&schema::STARRED_HOT.family, &[STARS, "game_id"], "heat"),
+    top_level(&schema::STARRED_NEW.family, &[STARS, "game_id"], TIME),
     top_level(&schema::USER_COMMENTS.family, &["author"], TIME),
     top_level(&schema::USER_GAME_COMMENTS.family, &["author", "game_id"], TIME),
     Source {
@@ -24,10 +25,9 @@ const fn top_level(
     rank: &'static str,
 ) -> Source {
     let rows = "comments WHERE parent_id IS NULL AND NOT deleted";
-    Source { family, rows, partition: "partition", scope, rank, id: "id" }
+    Source { family, rows, partition: "partition", scope, strands: None, rank, id: "id" }
 }
 
-/// Only top-level comments have stars. Leaving that unsaid keeps Postgres off the indexes without them.
-const fn starred(family: &'static Family, rank: &'static str) -> Source {
-    Source { rows: "comments WHERE NOT deleted", ..top_level(family, &["stars", "game_id"], rank) }
+const fn of_game(family: &'static Family, rank: &'static str) -> Source {
+    Source { strands: Some((STARS, 6)), ..top_level(family, &["game_id"], rank) }
 }

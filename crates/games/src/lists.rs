@@ -3,7 +3,7 @@
 use plaudit_api::v1::GameOrder;
 use plaudit_catalog::{Game, Shelf};
 use plaudit_keys::{GamePartitions, Name, Partition, UserId, schema};
-use plaudit_store::{List, Row, Size};
+use plaudit_store::List;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum GameList {
@@ -25,7 +25,7 @@ impl GameList {
 
 impl List for GameList {
     type Member = Game;
-    type Owner = Size;
+    type Owner = Game;
 
     const PAGE_SIZE: usize = 10;
 
@@ -40,13 +40,5 @@ impl List for GameList {
 
     fn partitions(&self, games: GamePartitions) -> Vec<Partition> {
         games.iter().collect()
-    }
-
-    fn owner(&self) -> Name {
-        self.name()
-    }
-
-    fn size(&self, owner: &Row<Size>) -> i64 {
-        owner.size()
     }
 }

@@ -1,6 +1,6 @@
 use plaudit_board::{Group, PARTITION};
 use plaudit_keys::{GamePartitions, Name, Partition, schema};
-use plaudit_store::{List, Row, Size};
+use plaudit_store::List;
 
 /// All groups, largest first.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -8,7 +8,7 @@ pub(crate) struct Directory;
 
 impl List for Directory {
     type Member = Group;
-    type Owner = Size;
+    type Owner = Group;
 
     const PAGE_SIZE: usize = 25;
 
@@ -18,13 +18,5 @@ impl List for Directory {
 
     fn partitions(&self, _: GamePartitions) -> Vec<Partition> {
         vec![PARTITION]
-    }
-
-    fn owner(&self) -> Name {
-        self.name()
-    }
-
-    fn size(&self, owner: &Row<Size>) -> i64 {
-        owner.size()
     }
 }

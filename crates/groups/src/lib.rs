@@ -13,7 +13,7 @@ use plaudit_api::{
         ranking_service_server::{RankingService, RankingServiceServer},
     },
 };
-use plaudit_board::Group;
+use plaudit_board::{Article, Group};
 use plaudit_server::{
     Identified, Listed, Reply, Services, Updates, Watches, add_service, field, list, reply,
 };
@@ -21,15 +21,14 @@ use plaudit_store::{Pages, Store};
 use tokio_util::sync::CancellationToken;
 use tonic::Request;
 
-use crate::{
-    directory::Directory,
-    rankings::{Ranking, Rankings},
-};
+use crate::{directory::Directory, rankings::Ranking};
 
 /// Adds both services. Their streams end once `stopping` is cancelled.
 pub fn register(services: &mut Services, store: Store, stopping: CancellationToken) {
-    let rankings =
-        RankingHandler { rankings: Rankings::new(&store), watches: Watches::new(stopping) };
+    let rankings = RankingHandler {
+        rankings: Pages::new(store.clone(), Article::encode),
+        watches: Watches::new(stopping),
+    };
     add_service!(services, RankingServiceServer::new(rankings));
     let groups = GroupHandler { directory: Pages::new(store.clone(), Group::encode), store };
     add_service!(services, GroupServiceServer::new(groups));
@@ -59,7 +58,7 @@ impl GroupService for GroupHandler {
 }
 
 struct RankingHandler {
-    rankings: Rankings,
+    rankings: Pages<Ranking>,
     watches: Watches<Ranking, v1::WatchRankingResponse>,
 }
 
@@ -73,7 +72,7 @@ impl RankingService for RankingHandler {
     ) -> Reply<Encoded<v1::ListArticlesResponse>> {
         let v1::ListArticlesRequest { group, author, order, .. } = request.get_ref();
         let ranking = Ranking::parse(group, author, field::choice("order", *order)?)?;
-        reply(self.rankings.read(ranking, &request).await?)
+        reply(list(&self.rankings, ranking, &request).await?.encode())
     }
 
     async fn watch_ranking(
@@ -86,7 +85,8 @@ impl RankingService for RankingHandler {
         let first_page = move |ranking| {
             let rankings = rankings.clone();
             async move {
-                rankings.read(ranking, &Request::new(v1::ListArticlesRequest::default())).await
+                let request = Request::new(v1::ListArticlesRequest::default());
+                Ok(list(&rankings, ranking, &request).await?.encode())
             }
         };
         reply(self.watches.watch(ranking, first_page).await?)

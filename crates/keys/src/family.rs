@@ -1,13 +1,17 @@
-use std::{borrow::Cow, marker::PhantomData};
+use std::marker::PhantomData;
 
 use serde::Deserialize;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{Id, IdKind, Partition, UserId, id};
 
+/// How many logs of moves a partition has in each generation.
+pub const LOGS: u16 = 3 * 256;
+
 /// How a family's keys are laid out, and how long they live.
 ///
-/// Records, marks and lists are *cached*: a key with unflushed changes has no TTL, and any other
-/// has the cache TTL and may vanish at any moment.
+/// Records, marks and lists are *cached*: a key has the cache TTL, and may vanish at any moment,
+/// unless it is a record or a set of marks with unflushed changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
     /// A hash of `version`, `state` (what most writes change) and `content` (what only edits do).
@@ -16,13 +20,13 @@ pub enum Shape {
     /// A hash from user to that user's mark on one record, empty for none. The field with the
     /// empty name tells how much of the set is loaded.
     Marks,
-    /// A sorted set with its floor at `+inf` and its unflushed removals at `-inf`.
+    /// A sorted set with its header at `+inf` and its unflushed removals at `-inf`.
     List {
         /// The family whose key, with a member as its ID, is pinned while that member has
         /// unflushed changes.
         members: &'static Family,
-        /// Whether a [`SIZE`](crate::schema::SIZE) is kept for each list. Its ID must then be one
-        /// text, or none.
+        /// Whether each list keeps its own length, as no record counts its members. Its ID must
+        /// then be one text, or none.
         counted: bool,
     },
     /// What a partition keeps for itself. Each family states its own lifetime.
@@ -56,14 +60,33 @@ impl Family {
         self.name_of("").0
     }
 
-    /// Whether it is a family of lists whose lengths are kept in keys of their own.
+    /// Whether it is a family of lists that keep their own lengths.
     pub fn is_counted(&self) -> bool {
         matches!(self.shape, Shape::List { counted: true, .. })
     }
 
+    /// The number, below [`LOGS`], of the log that has the unflushed moves in one of its lists.
+    ///
+    /// The lists of one user, game or group share a log, so a write adds to few. Users' lists are
+    /// read cold, so they are kept from the long logs of the others. Stored data depends on this.
+    pub fn log_of(&self, id: &str) -> u16 {
+        let (band, scope) = match (self.id, self.id.split(id)) {
+            (IdKind::User | IdKind::UserAndText, Some((user, _))) => (0, user),
+            (IdKind::StarsAndText, Some((_, game))) => (1, game),
+            (IdKind::Unit, _) => (2, self.name),
+            _ => (1, id),
+        };
+        u16::from_le_bytes([xxh3_64(scope.as_bytes()).to_le_bytes()[0], band])
+    }
+
     /// The name of the key whose ID is spelled `id`.
     pub fn name_of(&self, id: &str) -> Name {
-        Name([self.name, ":", id].concat())
+        Name(self.name_parts(id).concat())
+    }
+
+    /// What that name is made of.
+    pub fn name_parts<'a>(&self, id: &'a str) -> [&'a str; 3] {
+        [self.name, ":", id]
     }
 
     /// Spells an ID that Postgres printed. `None` if it is no ID of this family.
@@ -124,9 +147,8 @@ impl Name {
     pub fn is_about(&self, user: &UserId) -> bool {
         match self.family().map(|family| family.id) {
             Some(kind @ (IdKind::User | IdKind::UserAndText)) => {
-                kind.parts(self.id()).first() == Some(&user.as_str())
+                kind.split(self.id()).is_some_and(|(owner, _)| owner == user.as_str())
             }
-            Some(IdKind::Name) => Self(self.id().to_owned()).is_about(user),
             _ => false,
         }
     }
@@ -134,14 +156,6 @@ impl Name {
     /// The family that it belongs to, if this release knows it.
     pub fn family(&self) -> Option<&'static Family> {
         crate::schema::ALL.iter().copied().find(|family| family.name == self.parts().0)
-    }
-}
-
-impl Id for Name {
-    const KIND: IdKind = IdKind::Name;
-
-    fn spell(&self) -> Cow<'_, str> {
-        self.0.as_str().into()
     }
 }
 

@@ -22,7 +22,9 @@ pub trait Id {
 
 /// Spells a numeric ID at a fixed width, since sorted sets break ties by bytes.
 pub(crate) fn number(id: i64) -> String {
-    format!("{id:016}")
+    let mut digits = itoa::Buffer::new();
+    let digits = digits.format(id);
+    ["0000000000000000".get(digits.len()..).unwrap_or_default(), digits].concat()
 }
 
 macro_rules! numeric_id {
@@ -102,6 +104,12 @@ macro_rules! text_id {
 
             fn from_str(id: &str) -> Result<Self, Invalid> {
                 $parse(id).map(Self)
+            }
+        }
+
+        impl AsRef<str> for $name {
+            fn as_ref(&self) -> &str {
+                &self.0
             }
         }
 
@@ -215,15 +223,16 @@ impl Id for (Stars, GameId) {
     const KIND: IdKind = IdKind::StarsAndText;
 
     fn spell(&self) -> Cow<'_, str> {
-        format!("{}{}", self.0.get(), self.1).into()
+        [itoa::Buffer::new().format(self.0.get()), self.1.as_str()].concat().into()
     }
 }
 
-impl<Text: fmt::Display> Id for (UserId, Text) {
+impl<Text: AsRef<str>> Id for (UserId, Text) {
     const KIND: IdKind = IdKind::UserAndText;
 
     fn spell(&self) -> Cow<'_, str> {
-        format!("{}:{}{}", self.0.as_str().len(), self.0, self.1).into()
+        let user = self.0.as_str();
+        [itoa::Buffer::new().format(user.len()), ":", user, self.1.as_ref()].concat().into()
     }
 }
 

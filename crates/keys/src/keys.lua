@@ -5,9 +5,9 @@ function keys.name(key)
   return key:sub(#keys.partition + 1)
 end
 
--- The name of the family that a key, or a prefix, is of.
-function keys.family(key)
-  return key:match('[^:]*', #keys.partition + 1)
+-- The key of a family that has one for each generation, or with `part` several.
+function keys.of_generation(prefix, generation, part)
+  return string.format('%s%d:%s', prefix, generation, part or '')
 end
 
 return keys

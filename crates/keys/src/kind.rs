@@ -13,8 +13,6 @@ pub enum IdKind {
     StarsAndText,
     /// A user's ID, then a game's or any other text.
     UserAndText,
-    /// The name of another key.
-    Name,
 }
 
 impl IdKind {
@@ -23,7 +21,7 @@ impl IdKind {
         match self {
             Self::Unit => &[],
             Self::Number => &["bigint"],
-            Self::Text | Self::User | Self::Name => &["text"],
+            Self::Text | Self::User => &["text"],
             Self::StarsAndText => &["smallint", "text"],
             Self::UserAndText => &["text", "text"],
         }
@@ -31,14 +29,19 @@ impl IdKind {
 
     /// The parts of the ID that is spelled `id`; none if it is no such ID.
     pub fn parts(self, id: &str) -> Vec<&str> {
-        let pair = match self {
-            Self::Unit => None,
-            Self::Number | Self::Text | Self::User | Self::Name => return vec![id],
+        let parts = self.split(id).into_iter().flat_map(<[&str; 2]>::from);
+        parts.take(self.sql_types().len()).collect()
+    }
+
+    /// The first part of an ID, and the rest.
+    pub(crate) fn split(self, id: &str) -> Option<(&str, &str)> {
+        match self {
+            Self::Unit | Self::Number | Self::Text | Self::User => Some((id, "")),
             Self::StarsAndText => id.split_at_checked(1),
-            Self::UserAndText => id
-                .split_once(':')
-                .and_then(|(length, rest)| rest.split_at_checked(length.parse().ok()?)),
-        };
-        pair.map(|(first, second)| vec![first, second]).unwrap_or_default()
+            Self::UserAndText => {
+                let (length, rest) = id.split_once(':')?;
+                rest.split_at_checked(length.parse().ok()?)
+            }
+        }
     }
 }

@@ -11,7 +11,7 @@ mod partition;
 pub mod schema;
 pub mod text;
 
-pub use family::{Family, Keyed, Name, Shape};
+pub use family::{Family, Keyed, LOGS, Name, Shape};
 pub use id::{ArticleId, CommentId, GameId, GroupName, Id, Period, Stars, UserId};
 pub use kind::IdKind;
 pub use partition::{GamePartitions, Partition};

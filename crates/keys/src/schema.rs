@@ -1,8 +1,6 @@
 //! Every family of keys. A family's [`Shape`] gives its layout and lifetime.
 
-use crate::{
-    ArticleId, CommentId, Family, GameId, GroupName, Keyed, Name, Period, Shape, Stars, UserId,
-};
+use crate::{ArticleId, CommentId, Family, GameId, GroupName, Keyed, Period, Shape, Stars, UserId};
 
 macro_rules! families {
     ($($(#[$doc:meta])* $constant:ident: $id:ty = $name:literal, $shape:expr;)*) => {
@@ -12,9 +10,6 @@ macro_rules! families {
         pub const ALL: &[&Family] = &[$(&$constant.family),*];
     };
 }
-
-const OF_ARTICLES: Shape = list(&ARTICLE.family);
-const OF_COMMENTS: Shape = list(&COMMENT.family);
 
 const fn list(members: &'static Family) -> Shape {
     Shape::List { members, counted: false }
@@ -34,25 +29,28 @@ families! {
     /// A hash from each key with unflushed changes to the first position at which a flush may
     /// release it.
     PINS: () = "pins", Shape::Bookkeeping;
-    /// A hash from each key that has unflushed changes, and was never created for them, to the
-    /// commands that would create it. A flush seals it as it begins.
+    /// For a generation, a hash from each record that was imported in it, and has no key yet, to the
+    /// fields that would create one. The flush that seals the generation drops it.
     PARKED: () = "parked", Shape::Bookkeeping;
-    /// What was parked when a flush began. The end of a flush drops it.
-    SEALED: () = "sealed", Shape::Bookkeeping;
+    /// For a generation and a [`Family::log_of`], a list of what each batch of writes moved in the
+    /// ranked lists that share that log. The flush that seals the generation drops it.
+    LOG: () = "log", Shape::Bookkeeping;
+    /// A bit for each log, set once a list has read it. Permanent, and on the primary only.
+    READ_LOGS: () = "read_logs", Shape::Bookkeeping;
     /// The processes that wait to write, in order. Lives for 50 ms, and on the primary only.
     TURNS: () = "turns", Shape::Bookkeeping;
     /// A stream of the keys that the last 1,000 writes changed. The end of a flush drops it.
     RECENT: () = "recent", Shape::Bookkeeping;
-    /// A hash from each key whose change Postgres refused to its ID. Each flush rewrites it.
+    /// A set of the keys whose changes Postgres refused. Each flush rewrites it.
     HELD: () = "held", Shape::Bookkeeping;
+    /// A hash from each list's name to the ranks in it of the rows that Postgres refused.
+    HELD_RANKS: () = "held_ranks", Shape::Bookkeeping;
     /// The number that a user's call with a request ID produced. Lives for an hour.
     REQUEST: (UserId, String) = "request", Shape::Bookkeeping;
     /// The time at which a user's quota of one kind is whole again. Lives until then.
     QUOTA: (UserId, String) = "quota", Shape::Bookkeeping;
     /// Exists while a user is being erased, and for ten minutes if that is interrupted.
     BLOCKED: UserId = "blocked", Shape::Bookkeeping;
-    /// The length of the list with this name, where no other record counts it.
-    SIZE: Name = "size", Shape::Record;
 
     // In the articles' partition, owned by `board`.
 
@@ -69,23 +67,23 @@ families! {
     /// Groups by number of articles.
     GROUPS: () = "groups", counted(&GROUP.family);
     /// All articles by score.
-    SITE_SCORE: () = "site_score", OF_ARTICLES;
+    SITE_SCORE: () = "site_score", counted(&ARTICLE.family);
     /// All articles by time.
     SITE_NEW: () = "site_new", counted(&ARTICLE.family);
     /// All articles by votes.
-    SITE_TOP: () = "site_top", OF_ARTICLES;
+    SITE_TOP: () = "site_top", counted(&ARTICLE.family);
     /// A group's articles by score.
-    GROUP_SCORE: GroupName = "group_score", OF_ARTICLES;
+    GROUP_SCORE: GroupName = "group_score", list(&ARTICLE.family);
     /// A group's articles by time.
-    GROUP_NEW: GroupName = "group_new", OF_ARTICLES;
+    GROUP_NEW: GroupName = "group_new", list(&ARTICLE.family);
     /// A group's articles by votes.
-    GROUP_TOP: GroupName = "group_top", OF_ARTICLES;
+    GROUP_TOP: GroupName = "group_top", list(&ARTICLE.family);
     /// An author's articles by score.
-    AUTHOR_SCORE: UserId = "author_score", OF_ARTICLES;
+    AUTHOR_SCORE: UserId = "author_score", counted(&ARTICLE.family);
     /// An author's articles by time.
     AUTHOR_NEW: UserId = "author_new", counted(&ARTICLE.family);
     /// An author's articles by votes.
-    AUTHOR_TOP: UserId = "author_top", OF_ARTICLES;
+    AUTHOR_TOP: UserId = "author_top", counted(&ARTICLE.family);
 
     // In each game partition, owned by `catalog`.
 
@@ -117,19 +115,19 @@ families! {
     /// How many live replies each other user has in a thread.
     REPLIERS: CommentId = "repliers", Shape::Marks;
     /// A thread's replies, oldest first.
-    REPLIES: CommentId = "replies", OF_COMMENTS;
+    REPLIES: CommentId = "replies", list(&COMMENT.family);
     /// A game's comments by heat.
-    COMMENTS_HOT: GameId = "comments_hot", OF_COMMENTS;
+    COMMENTS_HOT: GameId = "comments_hot", list(&COMMENT.family);
     /// A game's comments by time.
-    COMMENTS_NEW: GameId = "comments_new", OF_COMMENTS;
+    COMMENTS_NEW: GameId = "comments_new", list(&COMMENT.family);
     /// A game's comments with so many stars, by heat.
-    STARRED_HOT: (Stars, GameId) = "starred_hot", OF_COMMENTS;
+    STARRED_HOT: (Stars, GameId) = "starred_hot", list(&COMMENT.family);
     /// A game's comments with so many stars, by time.
-    STARRED_NEW: (Stars, GameId) = "starred_new", OF_COMMENTS;
+    STARRED_NEW: (Stars, GameId) = "starred_new", list(&COMMENT.family);
     /// A user's comments by time.
     USER_COMMENTS: UserId = "user_comments", counted(&COMMENT.family);
     /// A user's comments on one game, by time.
-    USER_GAME_COMMENTS: (UserId, GameId) = "user_game_comments", OF_COMMENTS;
+    USER_GAME_COMMENTS: (UserId, GameId) = "user_game_comments", list(&COMMENT.family);
 }
 
 #[cfg(test)]
@@ -147,6 +145,18 @@ mod tests {
     }
 
     #[test]
+    fn a_list_keeps_its_log_across_releases() {
+        let logs = [
+            USER_COMMENTS.family.log_of("ada"),
+            USER_GAME_COMMENTS.family.log_of("3:ada730"),
+            COMMENTS_HOT.family.log_of("730"),
+            STARRED_HOT.family.log_of("5730"),
+            SITE_SCORE.family.log_of(""),
+        ];
+        assert_eq!(logs, [47, 47, 352, 352, 651]);
+    }
+
+    #[test]
     fn keys_are_spelled_as_stored_data_has_them() {
         let (ada, game): (UserId, GameId) = ("ada".parse().unwrap(), "730".parse().unwrap());
         let games = Partition::Games(7);
@@ -158,10 +168,6 @@ mod tests {
         assert_eq!(
             STARRED_HOT.name(&(5.try_into().unwrap(), game.clone())).key(games),
             "{plaudit:g7}:starred_hot:5730"
-        );
-        assert_eq!(
-            SIZE.name(&USER_COMMENTS.name(&ada)).key(games),
-            "{plaudit:g7}:size:user_comments:ada"
         );
         assert_eq!(
             USER_GAME_COMMENTS.name(&(ada, game)).key(games),

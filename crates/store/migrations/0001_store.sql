@@ -56,9 +56,6 @@ CREATE TABLE list_sizes (
   partition smallint,
   list text COLLATE "C",
   size bigint NOT NULL,
-  since text NOT NULL,
-  drift bigint NOT NULL,
   PRIMARY KEY (list, partition)
 ) WITH (fillfactor = 80);
-COMMENT ON TABLE list_sizes IS
-  'The lengths of lists that no other row counts. "since" and "drift" tell how much of Redis''s count they include.';
+COMMENT ON TABLE list_sizes IS 'The lengths of lists that no other row counts. An empty list has no row.';

@@ -24,19 +24,12 @@ CREATE INDEX games_by_weight ON games (partition, (recommend_weight::bigint), id
 CREATE INDEX games_by_popularity ON games (partition, popularity, id);
 CREATE INDEX games_by_rating ON games (partition, rating_rank, id) WHERE rating_rank IS NOT NULL;
 
-CREATE TABLE ratings (
-  game_id text COLLATE "C",
-  user_id text COLLATE "C",
-  stars smallint NOT NULL CHECK (stars BETWEEN 1 AND 5),
-  rate_time timestamptz NOT NULL,
-  PRIMARY KEY (game_id, user_id)
-);
-COMMENT ON TABLE ratings IS 'Each user''s one rating of a game.';
-
-CREATE TABLE shelves (
+CREATE TABLE players (
   game_id text COLLATE "C",
   user_id text COLLATE "C",
   partition smallint NOT NULL,
+  stars smallint CHECK (stars BETWEEN 1 AND 5),
+  rate_time timestamptz,
   download_time timestamptz,
   trial_time timestamptz,
   like_time timestamptz,
@@ -44,14 +37,17 @@ CREATE TABLE shelves (
   review_count bigint,
   PRIMARY KEY (game_id, user_id)
 );
-COMMENT ON TABLE shelves IS
-  'When a game went on each of a user''s shelves; null if it is not there. Every rating has a row here too.';
-CREATE INDEX shelves_of_user ON shelves (user_id);
-CREATE INDEX shelves_downloaded ON shelves (user_id, partition, micros(download_time), game_id)
+COMMENT ON TABLE players IS
+  'What a user has on a game: their rating, and when it went on each of their shelves, or null.';
+CREATE INDEX players_unreviewed ON players (user_id) WHERE review_time IS NULL;
+CREATE INDEX players_downloaded ON players (user_id, partition, micros(download_time), game_id)
   WHERE download_time IS NOT NULL;
-CREATE INDEX shelves_tried ON shelves (user_id, partition, micros(trial_time), game_id)
+CREATE INDEX players_tried ON players (user_id, partition, micros(trial_time), game_id)
   WHERE trial_time IS NOT NULL;
-CREATE INDEX shelves_liked ON shelves (user_id, partition, micros(like_time), game_id)
+CREATE INDEX players_liked ON players (user_id, partition, micros(like_time), game_id)
   WHERE like_time IS NOT NULL;
-CREATE INDEX shelves_reviewed ON shelves (user_id, partition, micros(review_time), game_id)
+CREATE INDEX players_reviewed ON players (user_id, partition, micros(review_time), game_id)
   WHERE review_time IS NOT NULL;
+
+CREATE VIEW ratings AS SELECT game_id, user_id, stars, rate_time FROM players WHERE stars IS NOT NULL;
+COMMENT ON VIEW ratings IS 'Each user''s one rating of a game.';

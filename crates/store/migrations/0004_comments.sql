@@ -30,19 +30,16 @@ COMMENT ON COLUMN comments.parent_id IS 'The thread''s top comment; null for a t
 COMMENT ON COLUMN comments.deleted_itself IS 'False for a reply that went only because its thread did.';
 COMMENT ON COLUMN comments.replier_count IS 'Other people with a live reply in the thread.';
 COMMENT ON COLUMN comments.heat IS 'like_count + 2 × replier_count + title_weight, and 2^48 more if pinned.';
-CREATE INDEX comments_by_heat ON comments (game_id, heat, id)
+-- A game's whole list is merged from its six lists by stars, which spares each write two indexes.
+CREATE INDEX comments_by_heat ON comments (game_id, coalesce(stars, 0), heat, id)
   WHERE parent_id IS NULL AND NOT deleted;
-CREATE INDEX comments_by_time ON comments (game_id, micros(create_time), id)
+CREATE INDEX comments_by_time ON comments (game_id, coalesce(stars, 0), micros(create_time), id)
   WHERE parent_id IS NULL AND NOT deleted;
-CREATE INDEX comments_starred_by_heat ON comments (game_id, stars, heat, id)
-  WHERE stars IS NOT NULL AND NOT deleted;
-CREATE INDEX comments_starred_by_time ON comments (game_id, stars, micros(create_time), id)
-  WHERE stars IS NOT NULL AND NOT deleted;
 CREATE INDEX comments_in_thread ON comments (parent_id, (-micros(create_time)), id)
   WHERE parent_id IS NOT NULL AND NOT deleted_itself;
 CREATE INDEX comments_of_author ON comments (author, partition, micros(create_time), id)
   WHERE parent_id IS NULL AND NOT deleted;
-CREATE INDEX comments_of_author_on_game ON comments (author, game_id, micros(create_time), id)
+CREATE INDEX comments_of_author_on_game ON comments (game_id, author, micros(create_time), id)
   WHERE parent_id IS NULL AND NOT deleted;
 CREATE INDEX comments_of_author_unlisted ON comments (author) WHERE parent_id IS NOT NULL OR deleted;
 CREATE INDEX comments_to_user ON comments (reply_to) WHERE parent_id IS NOT NULL;

@@ -6,7 +6,8 @@
 //! Three rules keep the two stores in step:
 //!
 //! 1. A missing key is unknown, never empty. Whoever needs it loads it and tries again.
-//! 2. A key with unflushed changes is pinned. Only a flush releases it.
+//! 2. A key with unflushed changes is pinned, and only a flush releases it. A list is never pinned:
+//!    its unflushed moves are in a log, which it catches up with before it is read.
 //! 3. Rows from Postgres fill only what Redis lacks, and only if nothing was released while they
 //!    were being read.
 
@@ -34,7 +35,7 @@ mod write;
 pub use error::{Error, Result};
 pub use imports::{Imported, Importing};
 pub use journal::{Flushed, Retention, Status};
-pub use lists::{List, Page, Pages, Paging, PagingError, Size, View};
+pub use lists::{List, Page, Pages, Paging, PagingError, View};
 pub use records::{Record, Row};
 pub use schema::{Archived, Fields, Schema, Source, Table, Trace};
 pub use store::{Config, Store};

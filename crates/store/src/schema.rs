@@ -85,6 +85,9 @@ pub struct Source {
     pub partition: &'static str,
     /// The columns with the parts of a list's ID.
     pub scope: &'static [&'static str],
+    /// If the index has one more column before the rank: that, and how many values it takes from 0
+    /// on. A list is then merged from a strand for each.
+    pub strands: Option<(&'static str, u8)>,
     /// A row's rank, as a `bigint` equal to the one that writes give it.
     pub rank: &'static str,
     /// The column with a member's ID.

@@ -53,6 +53,7 @@ pub struct Shared {
     pub(crate) openings: Batcher<Partition, (), ()>,
     pub(crate) leases: Batcher<Partition, (), ()>,
     pub(crate) record_loads: records::Loads,
+    pub(crate) size_loads: lists::SizeLoads,
     pub(crate) mark_loads: marks::Loads,
     links: HashMap<Partition, Link>,
 }
@@ -75,13 +76,14 @@ impl Store {
             misses: Misses::default(),
             installation,
             postgres,
-            schemas: [schemas, &[&lists::SIZES]].concat(),
+            schemas: schemas.to_vec(),
             merges: lists::merges(),
             accounts: Gate::new(2, 16),
             runner: Runner::default(),
             openings: Batcher::new("take an epoch", Limits::serial(usize::MAX)),
             leases: Batcher::new("lease IDs", Limits::serial(usize::MAX)),
             record_loads: records::loads(),
+            size_loads: lists::size_loads(),
             mark_loads: marks::loads(),
         }));
         // Even a partition that is being served must belong to this database, in its epoch.

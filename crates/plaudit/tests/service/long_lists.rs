@@ -52,7 +52,8 @@ async fn redis_keeps_only_the_top_of_a_flushed_list() {
     let site = Site::start().await;
     let posted = game_with_comments(&site, 3_000).await;
     let lengths = async || site.stores.redis.survey(":comments_new:", "ZCARD").await[0].1;
-    assert_eq!(lengths().await, 3_000);
+    site.page(comments("g", CommentOrder::New)).await;
+    assert_eq!(lengths().await, 3_001, "its members and its header");
     site.flush().await;
     assert_eq!(lengths().await, 1_001);
 

@@ -16,12 +16,12 @@ mod input;
 mod kept_pages;
 mod limits;
 mod links;
+mod logs;
 mod long_lists;
 mod model;
 mod outside;
 mod overload;
 mod pages;
-mod parking;
 mod program;
 mod provider;
 mod recovery;
@@ -30,6 +30,7 @@ mod tls;
 mod topologies;
 mod verify;
 mod watch;
+mod writers;
 
 /// What nearly every test uses.
 mod prelude {

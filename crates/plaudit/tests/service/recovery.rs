@@ -118,14 +118,14 @@ async fn every_call_is_unavailable_while_redis_is_down_and_nothing_is_lost() {
 async fn a_post_whose_reply_was_cut_off_is_not_made_twice() {
     let site = Site::with(Options::single()).await;
     let post = v1::PostCommentRequest { request_id: "once".into(), ..comment("g", "Cut off") };
-    let ada = site.user("ada");
+    let bob = site.user("bob");
     game_with_comments(&site, 1).await;
 
     let trap = site.stores.to_redis.trap_reply("Cut off");
     trap.sever();
-    assert_eq!(ada.refused(post.clone()).await, unavailable());
+    assert_eq!(bob.refused(post.clone()).await, unavailable());
     assert_eq!(site.rating("g").await.comment_count, 2, "the script did run");
-    let id = ada.say(post).await;
+    let id = bob.say(post).await;
     assert_eq!(site.comment("g", id).await.text, "Cut off");
     assert_eq!(site.rating("g").await.comment_count, 2);
 }

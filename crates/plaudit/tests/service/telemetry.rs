@@ -91,7 +91,7 @@ async fn a_trace_continues_the_callers_and_no_secret_reaches_it_or_the_log() {
     assert!(spans.iter().all(|span| span.trace_id == [0xab; 16]), "{spans:?}");
     let call = spans.iter().find(|span| span.parent_span_id == [0xcd; 8]).unwrap();
     assert_eq!(call.name, "plaudit.v1.CommentService/PostComment");
-    assert!(spans.iter().any(|it| it.parent_span_id == call.span_id && it.name == "run a script"));
+    assert!(spans.iter().any(|it| it.parent_span_id == call.span_id && it.name == "write"));
 
     let seen = format!("{exports:?}{}", node.log());
     assert!(seen.contains("plaudit-all") && seen.contains("Postgres refused rows"));

@@ -31,7 +31,7 @@ async fn each_wrong_figure_in_postgres_is_listed() {
         ("games", "rating_rank"),
         ("games", "star_counts[4]"),
         ("games", "starred_comment_counts[4]"),
-        ("shelves", "review_count"),
+        ("players", "review_count"),
         ("comments", "like_count"),
         ("comments", "reply_count"),
         ("comments", "replier_count"),

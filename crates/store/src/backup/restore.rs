@@ -33,10 +33,7 @@ impl Store {
                 )));
             }
         }
-        let sizes = format!(
-            "TRUNCATE list_sizes; INSERT INTO list_sizes SELECT *, '', 0 FROM ({}) counted",
-            self.recount()
-        );
+        let sizes = format!("TRUNCATE list_sizes; INSERT INTO list_sizes {}", self.recount());
         sqlx::raw_sql(composed(sizes)).execute(&mut *transaction).await?;
         for (name, last) in &manifest.last_ids {
             let query =

@@ -2,13 +2,18 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
+use plaudit_keys::Partition;
 use serde::Deserialize;
 use serde_bytes::ByteBuf;
 use sqlx::Acquire;
 
-use super::{Ledger, columns::Columns};
+use super::{
+    Ledger,
+    columns::{Columns, Statement},
+};
 use crate::{
     Error, Result, Store, Table,
+    lists::save_sizes,
     postgres::{bounded, within},
 };
 
@@ -44,33 +49,40 @@ type Rows = BTreeMap<(String, String), Latest>;
 pub(super) struct SetAside {
     pub table: &'static Table,
     pub id: String,
+    pub user: String,
     pub error: String,
 }
 
 #[derive(Default)]
 pub(super) struct Changes {
     families: BTreeMap<&'static str, Rows>,
+    /// The statements that save all the rows of a family, if they have been made ahead.
+    prepared: BTreeMap<&'static str, Vec<Statement>>,
+    /// How much each counted list has grown.
+    steps: BTreeMap<String, i64>,
     bytes: usize,
     /// The first and last ID that was handed out.
     pub minted: Option<(i64, i64)>,
 }
 
 impl Changes {
-    /// Starts from the rows that earlier flushes set aside. Each is tried again, beneath any
-    /// later change to it.
-    pub async fn reopen_set_aside(store: &Store, ledger: &mut Ledger) -> Result<Self> {
+    /// Takes in the rows that earlier flushes set aside. Each is tried again, beneath any later
+    /// change to it.
+    async fn reopen_set_aside(&mut self, store: &Store, ledger: &mut Ledger) -> Result<()> {
         let query = sqlx::query_as(
             "DELETE FROM set_aside WHERE partition = $1 RETURNING family, id, user_id, state, content",
         );
         let rows: Vec<(_, _, _, Vec<u8>, Option<Vec<u8>>)> =
             bounded(query.bind(ledger.partition.number()).fetch_all(&mut *ledger.transaction))
                 .await?;
-        let mut changes = Self::default();
         for (family, id, user, state, content) in rows {
-            let (state, content) = (state.into(), content.map(ByteBuf::from));
-            changes.insert(store, Change { family, id, user, state, content })?;
+            let family = store.table(String::as_str(&family))?.family.name;
+            self.prepared.remove(family);
+            let row = self.families.entry(family).or_default().entry((id, user));
+            let latest = row.or_insert(Latest { state: state.into(), content: None });
+            latest.content = latest.content.take().or(content.map(ByteBuf::from));
         }
-        Ok(changes)
+        Ok(())
     }
 
     /// Adds a journal entry.
@@ -80,6 +92,9 @@ impl Changes {
             self.insert(store, change)?;
         }
         self.minted = span(self.minted, Deserialize::deserialize(&mut entry)?);
+        for (list, step) in Vec::<(String, i64)>::deserialize(&mut entry)? {
+            *self.steps.entry(list).or_default() += step;
+        }
         Ok(())
     }
 
@@ -94,27 +109,43 @@ impl Changes {
     }
 
     pub fn len(&self) -> usize {
-        self.families.values().map(Rows::len).sum()
+        self.families.values().map(Rows::len).sum::<usize>() + self.steps.len()
     }
 
     pub fn bytes(&self) -> usize {
         self.bytes
     }
 
+    /// Does what can be done for [`save`](Self::save) without Postgres.
+    pub async fn prepare(&mut self, store: &Store, partition: Partition) -> Result<()> {
+        for (family, rows) in &self.families {
+            let statements = statements(store.table(family)?, partition, rows.iter()).await?;
+            self.prepared.insert(family, statements);
+        }
+        Ok(())
+    }
+
     /// Writes the rows, and sets aside those that Postgres refuses.
     pub async fn save(mut self, store: &Store, ledger: &mut Ledger) -> Result<Vec<SetAside>> {
+        self.reopen_set_aside(store, ledger).await?;
         let mut set_aside = Vec::new();
         for table in store.tables().collect::<Vec<_>>() {
-            let rows = Vec::from_iter(self.families.remove(table.family.name).unwrap_or_default());
+            let Some(rows) = self.families.get(table.family.name) else { continue };
+            let (rows, mut prepared) =
+                (Vec::from_iter(rows), self.prepared.remove(table.family.name));
             // Halving a refused set finds the rows at fault.
-            let mut pending = if rows.is_empty() { vec![] } else { vec![&rows[..]] };
+            let mut pending = vec![&rows[..]];
             while let Some(rows) = pending.pop() {
-                match (try_save(ledger, table, rows).await?, rows) {
+                let statements = match prepared.take() {
+                    Some(prepared) => prepared,
+                    None => statements(table, ledger.partition, rows.iter().copied()).await?,
+                };
+                match (try_save(ledger, statements).await?, rows) {
                     (None, _) => {}
                     (Some(error), _) if set_aside.len() >= MAX_SET_ASIDE => {
                         return Err(Error::setup(format!("Postgres refuses many rows: {error}")));
                     }
-                    (Some(error), [row]) => {
+                    (Some(error), &[row]) => {
                         set_aside.push(put_aside(ledger, table, row, error).await?);
                     }
                     (Some(_), _) => {
@@ -124,6 +155,7 @@ impl Changes {
                 }
             }
         }
+        save_sizes(ledger, self.steps).await?;
         Ok(set_aside)
     }
 }
@@ -134,29 +166,31 @@ impl Latest {
     }
 }
 
-type Row = ((String, String), Latest);
+type Row<'a> = (&'a (String, String), &'a Latest);
 
 /// The range from the start of `earlier` to the end of `later`.
 pub(super) fn span(earlier: Option<(i64, i64)>, later: Option<(i64, i64)>) -> Option<(i64, i64)> {
     Some((earlier.or(later)?.0, later.or(earlier)?.1))
 }
 
-/// Writes all of the rows or, if Postgres refuses a value, none, and returns its complaint.
-async fn try_save(
-    ledger: &mut Ledger,
+async fn statements<'a>(
     table: &'static Table,
-    rows: &[Row],
-) -> Result<Option<String>> {
+    partition: Partition,
+    rows: impl ExactSizeIterator<Item = Row<'a>>,
+) -> Result<Vec<Statement>> {
     let mut columns = Columns::new(table, rows.len());
     for ((id, user), Latest { state, content }) in rows {
         columns.push(id, user, [state, content.as_ref().map_or(&[], |content| content)])?;
         // The process may be serving calls too.
         tokio::task::consume_budget().await;
     }
-    let partition = ledger.partition.number();
+    Ok(table.save.iter().map(|statement| columns.query(statement, partition.number())).collect())
+}
+
+/// Runs all of the statements or, if Postgres refuses a value, none, and returns its complaint.
+async fn try_save(ledger: &mut Ledger, statements: Vec<Statement>) -> Result<Option<String>> {
     let mut savepoint = bounded(ledger.transaction.begin()).await?;
-    for &statement in table.save {
-        let query = columns.query(statement, partition);
+    for query in statements {
         match within(SAVE_TIMEOUT, query.execute(&mut *savepoint)).await? {
             Ok(_) => {}
             Err(sqlx::Error::Database(error))
@@ -180,7 +214,7 @@ fn blames_a_row(code: &str) -> bool {
 async fn put_aside(
     ledger: &mut Ledger,
     table: &'static Table,
-    ((id, user), latest): &Row,
+    ((id, user), latest): Row<'_>,
     error: String,
 ) -> Result<SetAside> {
     let query = sqlx::query("INSERT INTO set_aside VALUES ($1, $2, $3, $4, $5, $6, $7)")
@@ -192,5 +226,5 @@ async fn put_aside(
         .bind(latest.content.as_ref().map(|content| content.as_slice()))
         .bind(&error);
     bounded(query.execute(&mut *ledger.transaction)).await?;
-    Ok(SetAside { table, id: id.clone(), error })
+    Ok(SetAside { table, id: id.clone(), user: user.clone(), error })
 }

@@ -11,6 +11,9 @@ use sqlx::{Postgres, postgres::PgArguments, query::Query};
 
 use crate::{Fields, Result, Table, postgres::composed, schema::id_type};
 
+/// A statement with its arrays.
+pub(super) type Statement = Query<'static, Postgres, PgArguments>;
+
 /// The table `changed` that [`Table::save`] describes.
 pub(super) struct Columns<'a> {
     table: &'static Table,
@@ -60,7 +63,7 @@ impl<'a> Columns<'a> {
     }
 
     /// `statement`, after a `changed` that has the fields which it names.
-    pub fn query(&self, statement: &str, partition: i16) -> Query<'static, Postgres, PgArguments> {
+    pub fn query(&self, statement: &str, partition: i16) -> Statement {
         let named = || self.fields.iter().filter(|(name, _)| statement.contains(name));
         let fields = named().zip(4..).map(|((name, _), n)| format!(", unnest(${n}) AS {name}"));
         let sql = format!(

@@ -1,15 +1,15 @@
--- Begins a flush. Whatever is written from now on is pinned past it, or parked apart from it.
+-- Begins a flush. Whatever is written from now on is pinned past it, and goes to a new generation
+-- unless an earlier flush has yet to drop the one before.
 --
--- Reply  { a `Stamp`, whose sequence the flush must reach; whether all that is parked is sealed }
+-- Reply  a `Cut`
 local batch = require('batch')
 local head = require('head')
-local keys = require('keys')
 
 return batch.each(function()
   head.revise('cut', head.sequence, 'flushing', head.clock())
-  if not head.sealed and redis.call('EXISTS', keys.parked) == 1 then
-    redis.call('RENAME', keys.parked, keys.sealed)
-    redis.call('HSET', keys.head, 'sealed', head.sequence)
+  if not head.sealed and head.sequence > head.generation then
+    head.sealed, head.generation = head.generation, head.sequence
+    head.revise('sealed', head.sealed, 'generation', head.generation)
   end
-  return { head.stamp(), redis.call('EXISTS', keys.parked) == 0 }
+  return { stamp = head.stamp(), generation = head.generation }
 end)

@@ -1,18 +1,18 @@
 //! Moves a partition's journal to Postgres, one bounded chunk per transaction.
 //!
-//! A chunk is read and applied under the partition's row lock, from the watermark that it then
-//! moves. So a second worker, or a crash at any point, repeats nothing and skips nothing. Redis is
+//! A chunk is applied under the partition's row lock, and only if it starts at the watermark that it
+//! then moves. So a second worker, or a crash at any point, repeats nothing and skips nothing. Redis is
 //! trimmed and released only after the commit.
 
-use futures_util::{StreamExt, TryFutureExt, stream};
+use futures_util::{StreamExt, TryFutureExt, future::join, stream};
 use plaudit_keys::Partition;
-use serde::Deserialize;
-use serde_bytes::ByteBuf;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
     Ledger, Retention,
-    changes::{Changes, SetAside},
+    changes::{SetAside, span},
+    chunk::Chunk,
 };
 use crate::{
     Error, Pending, Result, Store,
@@ -20,27 +20,16 @@ use crate::{
     script::{Effect, Script, pack},
 };
 
-/// The layout of journal entries that this release reads.
-const FORMAT: &str = "1";
-/// How much one script reads, and so how long it holds Redis.
-const READ_BYTES: usize = 128 << 10;
-/// A chunk ends at this many distinct rows, or at this many bytes of them.
-const CHUNK_ROWS: usize = 60_000;
-const CHUNK_BYTES: usize = 8 << 20;
-/// It also ends after this many reads, however few rows they changed.
-const CHUNK_READS: usize = 512;
-
-static CUT: Script<(Stamp, bool)> = Script::new(Effect::Upkeep, include_str!("cut.lua"));
-static READ: Script<Stretch> = Script::new(Effect::Upkeep, include_str!("read.lua"));
+static CUT: Script<Cut> = Script::new(Effect::Upkeep, include_str!("cut.lua"));
 static TRIM: Script<bool> = Script::new(Effect::Upkeep, include_str!("trim.lua"));
 
-#[derive(Deserialize)]
-struct Stretch {
+/// Where a flush began.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Cut {
+    /// Its sequence is what the flush must reach.
     stamp: Stamp,
-    /// The journal holds only what came after this position.
-    trimmed: i64,
-    /// Each entry's position, format and changes.
-    entries: Vec<(i64, String, ByteBuf)>,
+    /// The position up to which the logs are sealed.
+    generation: i64,
 }
 
 /// What a flush of one partition wrote.
@@ -52,12 +41,6 @@ pub struct Flushed {
     pub ids: Option<(i64, i64)>,
     /// How many rows Postgres refused.
     pub set_aside: i64,
-}
-
-/// How far one transaction got.
-struct Chunk {
-    watermark: i64,
-    set_aside: Vec<SetAside>,
 }
 
 impl Store {
@@ -125,9 +108,10 @@ impl Store {
     ) -> Result<()> {
         // What an unfinished flush has sealed must be dropped before more can be, in a second round.
         for _ in 0..2 {
-            let (cut, all_sealed) = self.run_opened(&CUT, partition, pack(&true)?).await?;
-            self.flush_up_to(partition, cut, retention, flushed).await?;
-            if all_sealed {
+            let cut = self.run_opened(&CUT, partition, pack(&true)?).await?;
+            let set_aside = self.flush_up_to(partition, cut.stamp, flushed).await?;
+            self.release(partition, cut, &set_aside, retention).await?;
+            if cut.generation == cut.stamp.sequence {
                 break;
             }
         }
@@ -138,71 +122,46 @@ impl Store {
         &self,
         partition: Partition,
         cut: Stamp,
-        retention: Retention,
         flushed: &mut Flushed,
-    ) -> Result<()> {
+    ) -> Result<Vec<SetAside>> {
+        let mut ahead: Option<Chunk> = None;
         loop {
-            let chunk = self.flush_chunk(partition, cut, flushed).await?;
-            let trim = pack(&json!({ "epoch": cut.epoch, "upto": chunk.watermark }))?;
+            let mut ledger = Ledger::lock(self, partition).await?;
+            let chunk = match ahead.filter(|chunk| chunk.after == ledger.watermark) {
+                Some(chunk) => Some(chunk),
+                None => self.read_chunk(partition, cut, ledger.watermark).await?,
+            };
+            let Chunk { after, upto, changes } = chunk.ok_or_else(|| ledger.behind_journal())?;
+            if ledger.epoch != cut.epoch {
+                return Err(Error::Unopened);
+            }
+            let ids = changes.minted;
+            let save = async {
+                let set_aside = changes.save(self, &mut ledger).await?;
+                ledger.commit_flush(upto, ids).await.map(|()| set_aside)
+            };
+            // Whatever keeps the next chunk from being read now will show when it is read again.
+            let read_ahead = async {
+                if upto < cut.sequence {
+                    self.read_chunk(partition, cut, upto).await.ok()?
+                } else {
+                    None
+                }
+            };
+            let (set_aside, next) = join(save, read_ahead).await;
+            let set_aside = set_aside?;
+            flushed.writes += upto - after;
+            flushed.ids = span(flushed.ids, ids);
+
+            let trim = pack(&json!({ "epoch": cut.epoch, "upto": upto }))?;
             if !self.run_opened(&TRIM, partition, trim).await? {
                 return Err(Error::Unopened);
             }
-            if chunk.watermark >= cut.sequence {
-                flushed.set_aside = chunk.set_aside.len().try_into().unwrap_or(i64::MAX);
-                return self.release(partition, cut, &chunk.set_aside, retention).await;
+            if upto >= cut.sequence {
+                flushed.set_aside = set_aside.len().try_into().unwrap_or(i64::MAX);
+                return Ok(set_aside);
             }
+            ahead = next;
         }
-    }
-
-    async fn flush_chunk(
-        &self,
-        partition: Partition,
-        cut: Stamp,
-        flushed: &mut Flushed,
-    ) -> Result<Chunk> {
-        let mut ledger = Ledger::lock(self, partition).await?;
-        let mut changes = Changes::reopen_set_aside(self, &mut ledger).await?;
-        let mut watermark = ledger.watermark;
-        'chunk: for _ in 0..CHUNK_READS {
-            let op = json!({ "after": watermark, "upto": cut.sequence, "bytes": READ_BYTES });
-            let Stretch { stamp, trimmed, entries } =
-                self.run_opened(&READ, partition, pack(&op)?).await?;
-            if trimmed > ledger.watermark {
-                return Err(ledger.behind_journal());
-            }
-            if stamp.epoch != cut.epoch || stamp.epoch != ledger.epoch || stamp.sequence < watermark
-            {
-                return Err(Error::Unopened);
-            }
-            if entries.is_empty() && watermark < cut.sequence {
-                return Err(Error::bug(format!("the journal of partition {partition} has a hole")));
-            }
-            for (position, format, entry) in entries {
-                match format == FORMAT {
-                    true => changes.add(self, &entry)?,
-                    // What came before it is committed first.
-                    false if watermark > ledger.watermark => break 'chunk,
-                    false => {
-                        return Err(Error::setup(format!(
-                            "the journal has an entry in format {format}, which waits for a newer worker"
-                        )));
-                    }
-                }
-                watermark = position;
-            }
-            if watermark >= cut.sequence
-                || changes.len() >= CHUNK_ROWS
-                || changes.bytes() >= CHUNK_BYTES
-            {
-                break;
-            }
-        }
-
-        let (writes, ids) = (watermark - ledger.watermark, changes.minted);
-        let set_aside = changes.save(self, &mut ledger).await?;
-        ledger.commit_flush(watermark, ids).await?;
-        flushed.writes += writes;
-        flushed.ids = super::changes::span(flushed.ids, ids);
-        Ok(Chunk { watermark, set_aside })
     }
 }

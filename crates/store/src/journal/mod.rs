@@ -1,6 +1,7 @@
 //! The journal's way to Postgres. `write/commit.rs` describes its entries.
 
 mod changes;
+mod chunk;
 mod columns;
 mod flush;
 mod ledger;

@@ -1,40 +1,33 @@
--- Changes that wait for a key which Redis does not have.
+-- Imported records that wait for a key.
 --
--- Most lists that a write moves something in, such as its author's, are not read before the next
--- flush. Creating, pinning, releasing and expiring a key for each would be most of the write's
--- cost. So the commands for such a key are parked in one hash, which a flush drops whole.
---
--- A key never exists while something is parked for it. So whoever finds a list, a size or a record
--- missing, or is about to create one, claims it first.
+-- Hardly any of them is read before the next flush. Creating, pinning, releasing and expiring a key
+-- for each would be much of an import's cost. So they are parked in one hash for each generation,
+-- which a flush drops whole. Whoever finds a record missing, or is about to load it, claims it first.
 local head = require('head')
 local keys = require('keys')
 
--- The hashes that may have something parked, the older first.
-local LOTS = head.sealed and { keys.sealed, keys.parked } or { keys.parked }
+local parking = {}
 
-local parking = { LOTS = LOTS }
-
--- A command is its name and the arguments that follow its key.
-function parking.run(key, command)
-  redis.call(command[1], key, unpack(command, 2))
+function parking.lot(generation)
+  return keys.of_generation(keys.parked, generation)
 end
 
--- Runs the commands that are parked for `key`, and pins it. Returns whether there were any.
-function parking.claim(key)
-  local claimed = false
-  for _, lot in ipairs(LOTS) do
-    local parked = redis.call('HGET', lot, key)
-    if parked then
-      for _, command in ipairs({ cmsgpack.unpack(parked) }) do
-        parking.run(key, command)
-      end
-      redis.call('HDEL', lot, key)
-      -- The flush that would have dropped these commands must release the key instead.
-      redis.call('HSET', keys.pins, key, lot == keys.sealed and head.sealed or head.sequence)
-      claimed = true
-    end
+-- A claimed key is pinned to the position at which its lot would have been dropped.
+local function claim_from(generation, key, due)
+  local lot = parking.lot(generation)
+  local fields = redis.call('HGET', lot, key)
+  if fields then
+    redis.call('HSET', key, unpack(cmsgpack.unpack(fields)))
+    redis.call('HDEL', lot, key)
+    redis.call('HSET', keys.pins, key, due)
   end
-  return claimed
+  return fields ~= false
+end
+
+-- Gives a parked record its key. Returns whether there was one.
+function parking.claim(key)
+  return claim_from(head.generation, key, head.sequence)
+    or head.sealed ~= nil and claim_from(head.sealed, key, head.generation)
 end
 
 return parking

@@ -1,25 +1,46 @@
 -- Ends a flush: lets keys that were last changed by its cut be released, except those held back,
--- and drops what it sealed.
+-- and drops the records that it sealed.
 --
--- Op     { epoch, cut, held, problem }; `held` is { key, ID } for each row that Postgres refused
+-- Op     { cut, held, problem }; `held` has a `Held` for each row that Postgres refused
 -- Reply  whether the partition is still in that epoch
 local batch = require('batch')
 local head = require('head')
 local keys = require('keys')
+local parking = require('parking')
 
-return batch.each(function(op)
-  if op.epoch == head.epoch and op.cut >= head.released then
-    head.released = op.cut
-    redis.call('HSET', keys.head, 'released', op.cut, 'flush_time', head.clock(),
-      'set_aside', #op.held, 'error', op.problem)
-    if head.sealed and head.sealed <= op.cut then
-      redis.call('UNLINK', keys.sealed)
-      redis.call('HDEL', keys.head, 'sealed')
+-- Forgets the ranks of the rows that Postgres has since taken.
+local function keep_ranks(is_held)
+  local lists = redis.call('HGETALL', keys.held_ranks)
+  for i = 1, #lists, 2 do
+    local ranks = cmsgpack.unpack(lists[i + 1])
+    for member in pairs(ranks) do
+      ranks[member] = is_held[member] and ranks[member]
     end
-    redis.call('UNLINK', keys.held, keys.recent)
-    for _, held in ipairs(op.held) do
-      redis.call('HSET', keys.held, held[1], held[2])
+    if next(ranks) then
+      redis.call('HSET', keys.held_ranks, lists[i], cmsgpack.pack(ranks))
+    else
+      redis.call('HDEL', keys.held_ranks, lists[i])
     end
   end
-  return op.epoch == head.epoch
+end
+
+return batch.each(function(op)
+  local cut = op.cut.stamp
+  if cut.epoch == head.epoch and cut.sequence >= head.released then
+    head.released = cut.sequence
+    redis.call('HSET', keys.head, 'released', cut.sequence, 'flush_time', head.clock(),
+      'set_aside', #op.held, 'error', op.problem)
+    redis.call('UNLINK', keys.held, keys.recent)
+    local is_held = {}
+    for _, held in ipairs(op.held) do
+      is_held[held.id] = true
+      redis.call('SADD', keys.held, held.key)
+      parking.claim(held.key)
+    end
+    keep_ranks(is_held)
+    if head.sealed and head.generation <= cut.sequence then
+      redis.call('UNLINK', parking.lot(head.sealed))
+    end
+  end
+  return cut.epoch == head.epoch
 end)

@@ -3,7 +3,7 @@
 use plaudit_keys::{Family, Name, Partition, Shape};
 use serde::Serialize;
 
-use super::entry::Entry;
+use super::{ListScript, entry::Entry};
 use crate::{
     Error, Pending, Result, Source, Store,
     gate::Gate,
@@ -11,7 +11,7 @@ use crate::{
     postgres::{bounded, composed},
     records::Keep,
     schema::id_type,
-    script::{Effect, Script, pack},
+    script::{Effect, Script},
 };
 
 /// A first visit loads this many members.
@@ -23,13 +23,12 @@ pub(crate) fn merges() -> Gate {
     Gate::new(4, 2_048)
 }
 
-static OVERLAY: Script<(Stamp, Vec<Entry>, Vec<bool>)> =
+static OVERLAY: ListScript<(Stamp, Vec<Entry>, Vec<bool>)> =
     Script::new(Effect::Upkeep, include_str!("overlay.lua"));
-static EXTEND: Script<bool> = Script::new(Effect::Fill, include_str!("extend.lua"));
+static EXTEND: ListScript<bool> = Script::new(Effect::Fill, include_str!("extend.lua"));
 
 #[derive(Serialize)]
 struct Overlay<'a> {
-    list: &'a str,
     after: &'a Entry,
     take: usize,
     members: Vec<&'a str>,
@@ -38,7 +37,6 @@ struct Overlay<'a> {
 #[derive(Serialize)]
 struct Extend<'a> {
     stamp: Stamp,
-    list: &'a str,
     after: &'a Entry,
     entries: &'a [Entry],
     floor: &'a Entry,
@@ -58,7 +56,6 @@ impl Store {
         Box::pin(async move {
             let _turn = self.merges.enter().await?;
             self.misses.count(self.source(list)?.family, 1);
-            let key = &list.key(partition);
             let (mut merged, mut keep) = (Vec::new(), Keep::Yes);
             let mut limit = count.clamp(FIRST_LOAD + 1, MAX_QUERY);
             while merged.len() < count && after != Entry::BOTTOM {
@@ -68,16 +65,16 @@ impl Store {
 
                 let take = (count - merged.len()).min(MAX_QUERY);
                 let members = rows.iter().map(|row| &*row.1).collect();
-                let op = pack(&Overlay { list: key, after: &after, take, members })?;
-                let (now, mut entries, known) = self.run(&OVERLAY, partition, op).await?;
+                let op = Overlay { after: &after, take, members };
+                let (now, mut entries, known) =
+                    self.ask_list(&OVERLAY, (partition, list), &op).await?;
                 if !now.still_at(std::mem::replace(&mut stamp, now)) {
                     continue;
                 }
 
                 if keep == Keep::Yes {
-                    let op =
-                        Extend { stamp, list: key, after: &after, entries: &rows, floor: &floor };
-                    match self.run(&EXTEND, partition, pack(&op)?).await {
+                    let op = Extend { stamp, after: &after, entries: &rows, floor: &floor };
+                    match self.ask_list(&EXTEND, (partition, list), &op).await {
                         Ok(true) => {}
                         Ok(false) | Err(Error::Full) => keep = Keep::No,
                         Err(error) => return Err(error),
@@ -107,11 +104,17 @@ impl Store {
     ) -> Result<Vec<Entry>> {
         let source = self.source(list)?;
         let (Source { rank, id, .. }, members) = (source, source.members());
+        let (rows, id_type) = (source.rows_of_one_list(), id_type(members));
+        let (column, strands) = source.strands.unwrap_or(("0", 1));
+        let strands = (0..strands).map(|value| {
+            format!(
+                "(SELECT {rank} AS rank, {id} AS member FROM {rows} AND {column} = {value} \
+                 AND ({rank}, {id}) < ($3, $4::{id_type}) ORDER BY {rank} DESC, {id} DESC LIMIT $5::bigint)"
+            )
+        });
         let sql = format!(
-            "SELECT {rank}, {id}::text AS member FROM {} AND ({rank}, {id}) < ($3, $4::{}) \
-             ORDER BY {rank} DESC, {id} DESC LIMIT $5::bigint",
-            source.rows_of_one_list(),
-            id_type(members),
+            "SELECT rank, member::text AS id FROM ({}) strands ORDER BY rank DESC, member DESC LIMIT $5::bigint",
+            strands.collect::<Vec<_>>().join(" UNION ALL "),
         );
         let query = sqlx::query_as(composed(sql))
             .bind(partition.number())

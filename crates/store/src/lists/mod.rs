@@ -1,6 +1,7 @@
 //! Ranked lists: one implementation for article rankings, comments, replies, shelves and charts.
-//! `ranking.lua` describes a list in Redis, and `write/lists.rs` how writes keep it true.
+//! `ranking.lua` describes a list in Redis, and `moves.lua` how it learns of writes.
 
+mod catch_up;
 mod entry;
 mod merge;
 mod page;
@@ -17,10 +18,13 @@ use plaudit_keys::{GamePartitions, Name, Partition, UserId};
 pub use page::Page;
 pub use pages::Pages;
 pub use paging::{Paging, PagingError};
-pub(crate) use size::SIZES;
-pub use size::Size;
 pub use viewers::View;
-pub(crate) use {entry::Entry, merge::merges};
+pub(crate) use {
+    catch_up::{IfAbsent, ListScript},
+    entry::Entry,
+    merge::merges,
+    size::{SizeLoads, save_sizes, size_loads},
+};
 
 use crate::{Record, Row};
 
@@ -28,7 +32,7 @@ use crate::{Record, Row};
 pub trait List: Clone + Eq + Hash + Send + Sync + 'static {
     /// What it lists.
     type Member: Record;
-    /// The record that counts the members of each part.
+    /// The record that counts the members of each part. Any will do for a list that counts itself.
     type Owner: Record;
 
     /// The size of a page, unless the reader picks one.
@@ -38,12 +42,16 @@ pub trait List: Clone + Eq + Hash + Send + Sync + 'static {
     fn name(&self) -> Name;
     /// Where its parts are.
     fn partitions(&self, games: GamePartitions) -> Vec<Partition>;
-    /// The ID of its owner.
-    fn owner(&self) -> <Self::Owner as Record>::Id;
+    /// The ID of its owner, unless it counts itself.
+    fn owner(&self) -> Option<<Self::Owner as Record>::Id> {
+        None
+    }
     /// The user whose mark on the owner has the count, if the owner's own state does not.
     fn counted_for(&self) -> Option<&UserId> {
         None
     }
     /// How many members an owner's part has.
-    fn size(&self, owner: &Row<Self::Owner>) -> i64;
+    fn size(&self, _owner: &Row<Self::Owner>) -> i64 {
+        0
+    }
 }

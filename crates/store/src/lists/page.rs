@@ -172,10 +172,11 @@ fn footprint<L: List>(
     part: &Part<L>,
     items: &[Address],
 ) -> Footprint {
-    let own = [list.name(), L::Owner::KEYS.name(&list.owner())];
+    let own =
+        list.owner().map(|owner| L::Owner::KEYS.name(&owner)).into_iter().chain([list.name()]);
     let items = items.iter().filter(|(at, _)| *at == partition);
     let items = items.map(|(_, id)| L::Member::KEYS.family.name_of(id));
-    Footprint::new(partition, part.stamp, own.into_iter().chain(items))
+    Footprint::new(partition, part.stamp, own.chain(items))
 }
 
 fn item<R: Record>(

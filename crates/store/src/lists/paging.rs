@@ -1,7 +1,7 @@
 //! Which page a reader asks for, and the tokens that name the next one.
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
-use plaudit_keys::{Family, Id, Name};
+use plaudit_keys::{Family, Name};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::entry::Entry;
@@ -73,7 +73,7 @@ fn read_token(list: &Name, members: &Family, token: &str) -> Option<Entry> {
 }
 
 fn checksum(list: &Name, entry: &[u8]) -> [u8; 8] {
-    xxh3_64_with_seed(entry, xxh3_64(list.spell().as_bytes())).to_be_bytes()
+    xxh3_64_with_seed(entry, xxh3_64(list.as_str().as_bytes())).to_be_bytes()
 }
 
 #[cfg(test)]

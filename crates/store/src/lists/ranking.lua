@@ -1,9 +1,19 @@
 -- Finds places in a ranked list.
 --
--- A list is a sorted set, read from the highest score down. It holds every member that ranks at or
--- above its floor, and every member with unflushed changes. The floor is a member too, at +inf, so
--- it can't outlive the rest. An entry, a floor and a cursor are each { rank, member }.
-local parking = require('parking')
+-- A list is a sorted set, read from the highest score down. Once it has caught up with its log, it
+-- holds every member that ranks at or above its floor, and every member with unflushed changes. An
+-- entry, a floor and a cursor are each { rank, member }.
+--
+-- Its header is a member too, at +inf, so it can't outlive the rest:
+--
+-- floor              as above
+-- generation, index  the next entry of its log
+-- last               the sequence of its last move
+-- size, watermark    if it is counted: its length, and the writes that Postgres had counted in it
+--
+-- A list can always be made again, so it is neither synced nor replicated, and lasts one epoch.
+local batch = require('batch')
+local head = require('head')
 
 local ranking = {
   TOP = { 2 ^ 53, '' },
@@ -28,23 +38,36 @@ function ranking.above(a, b)
   return a[1] > b[1] or a[1] == b[1] and sorts_before(b[2], a[2])
 end
 
--- The list's floor, and the member that holds it. With none, nothing is known to be complete.
--- It comes before any other use of a list, since it also claims what is parked for it.
-function ranking.floor(list)
-  local holder = redis.call('ZRANGE', list, '+inf', '+inf', 'BYSCORE')[1]
-  if not holder then
-    parking.claim(list)
-  end
-  return holder and cmsgpack.unpack(holder:sub(2)) or ranking.TOP, holder
+-- The header of a list that has no key yet.
+function ranking.blank(key, generation)
+  return { key = key, floor = ranking.TOP, generation = generation, index = 0, last = 0 }
 end
 
-function ranking.set_floor(list, floor, old_holder)
-  -- No ID has a zero byte.
-  local holder = '\0' .. cmsgpack.pack({ floor[1], floor[2] })
-  redis.call('ZADD', list, '+inf', holder)
-  if old_holder and old_holder ~= holder then
-    redis.call('ZREM', list, old_holder)
+-- A list's header, with its `key` and the member that is its `holder`. Nil if there is no such list.
+function ranking.find(key)
+  local holder = redis.call('ZRANGE', key, '+inf', '+inf', 'BYSCORE')[1]
+  if holder then
+    local epoch, floor, generation, index, last, size, watermark = cmsgpack.unpack(holder:sub(2))
+    if epoch == head.epoch then
+      return { key = key, holder = holder, floor = floor, generation = generation, index = index,
+        last = last, size = size, watermark = watermark }
+    end
+    redis.call('UNLINK', key)
   end
+end
+
+-- Stores a header, which creates the list if need be.
+function ranking.save(list)
+  -- No ID has a zero byte.
+  local holder = '\0' .. cmsgpack.pack(head.epoch, { list.floor[1], list.floor[2] }, list.generation,
+    list.index, list.last, list.size, list.watermark)
+  batch.locally('ZADD', list.key, '+inf', holder)
+  if not list.holder then
+    batch.locally('PEXPIRE', list.key, batch.cache_ttl)
+  elseif list.holder ~= holder then
+    batch.locally('ZREM', list.key, list.holder)
+  end
+  list.holder = holder
 end
 
 -- The index of the first entry below `cursor`, which need not be in the list any more.

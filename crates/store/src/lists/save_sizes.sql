@@ -1,7 +1,6 @@
 MERGE INTO list_sizes old
-USING changed new ON old.partition = $1 AND old.list = new.id
-WHEN MATCHED THEN UPDATE SET
-  size = old.size + new.drift - CASE WHEN old.since = new.since THEN old.drift ELSE 0 END,
-  since = new.since,
-  drift = new.drift
-WHEN NOT MATCHED THEN INSERT VALUES ($1, id, drift, since, drift)
+USING (SELECT unnest($2::text[]) AS list, unnest($3::bigint[]) AS step) new
+ON old.partition = $1 AND old.list = new.list
+WHEN MATCHED AND size + step = 0 THEN DELETE
+WHEN MATCHED THEN UPDATE SET size = size + step
+WHEN NOT MATCHED THEN INSERT VALUES ($1, list, step)

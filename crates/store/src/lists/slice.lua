@@ -1,12 +1,12 @@
 -- Reads a stretch of a list, with the records that a page of it needs.
 --
--- Op     { list, owner, after, skip, take, prefix, known }; `prefix` is that of the members'
---        records, if they are wanted, and `known` is { stamp, ids } for those that the caller has.
---        With nothing known, it renews the TTL of what it reads.
+-- Op     a `ListRef`, then { owner, after, skip, take, prefix, known }; `prefix` is that of the
+--        members' records, if they are wanted, and `known` is { stamp, ids } for those that the
+--        caller has. With nothing known, it renews the TTL of what it reads.
 -- Reply  a `Slice`, or nil if nothing has been written since the known stamp
-local batch = require('batch')
 local cache = require('cache')
 local head = require('head')
+local moves = require('moves')
 local ranking = require('ranking')
 
 local function with_records(op, slice, known)
@@ -25,7 +25,7 @@ local function with_records(op, slice, known)
     end
   end
 
-  slice.owner = read(op.owner, known)
+  slice.owner = op.owner and read(op.owner, known)
   -- The last entry only tells whether there is a next page.
   for i = 1, op.prefix and math.min(#slice.entries, op.take - 1) or 0 do
     local id = slice.entries[i][2]
@@ -35,26 +35,25 @@ local function with_records(op, slice, known)
   return slice
 end
 
-return batch.each(function(op)
+return moves.each(function(list, op)
   local known = op.known and op.known.stamp.epoch == head.epoch and op.known
   if known and known.stamp.sequence == head.sequence then
     return nil
   elseif not known then
-    cache.keep(op.list)
+    cache.keep(list.key)
   end
 
-  local floor, holder = ranking.floor(op.list)
-  local first = holder and 1 or 0
-  local start = op.after and ranking.index_below(op.list, op.after) or first
-  local entries = ranking.entries(op.list, start + op.skip, op.take)
-  local slice = { stamp = head.stamp(), entries = entries, records = {} }
+  local floor, first = list.floor, list.holder and 1 or 0
+  local start = op.after and ranking.index_below(list.key, op.after) or first
+  local entries = ranking.entries(list.key, start + op.skip, op.take)
+  local slice = { stamp = head.stamp(), size = list.size, entries = entries, records = {} }
 
   local reached = entries[op.take] or ranking.BOTTOM
   if ranking.above(floor, reached) then
     slice.shortfall = {
       floor = floor,
-      sure = math.max(ranking.index_below(op.list, floor) - start, 0),
-      held = ranking.index_below(op.list, ranking.BOTTOM) - first,
+      sure = math.max(ranking.index_below(list.key, floor) - start, 0),
+      held = ranking.index_below(list.key, ranking.BOTTOM) - first,
     }
   end
   return with_records(op, slice, known)

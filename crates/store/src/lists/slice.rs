@@ -5,20 +5,19 @@ use std::sync::Arc;
 use plaudit_keys::{Id, Partition};
 use serde::{Deserialize, Serialize};
 
-use super::{Page, Paging, entry::Entry};
+use super::{IfAbsent, ListScript, Page, Paging, entry::Entry};
 use crate::{
     List, Record, Result, Row, Store,
     partition::Stamp,
     records::{Keep, Stored},
-    script::{Effect, Script, pack},
+    script::{Effect, Script},
 };
 
-static SLICE: Script<Option<Slice>> = Script::new(Effect::Upkeep, include_str!("slice.lua"));
+static SLICE: ListScript<Slice> = Script::new(Effect::Upkeep, include_str!("slice.lua"));
 
 #[derive(Serialize)]
 struct Op<'a> {
-    list: String,
-    owner: String,
+    owner: Option<String>,
     after: Option<&'a Entry>,
     skip: usize,
     take: usize,
@@ -35,6 +34,8 @@ struct Known<'a> {
 #[derive(Deserialize)]
 struct Slice {
     stamp: Stamp,
+    /// The length of a list that counts itself.
+    size: Option<i64>,
     /// What the sorted set holds there.
     entries: Vec<Entry>,
     /// `None` if the caller's copy is current.
@@ -84,11 +85,9 @@ impl Store {
         stretch: &Stretch<'_, L>,
     ) -> Result<Option<Part<L>>> {
         let &Stretch { paging: Paging { list, after, .. }, skip, take, previous, .. } = stretch;
-        let owner_address = (partition, list.owner().spell().into_owned());
-        let owners = &L::Owner::KEYS.family;
-        let op = pack(&Op {
-            list: list.name().key(partition),
-            owner: owners.key(partition, &owner_address.1),
+        let (name, owner_id) = (list.name(), list.owner());
+        let op = Op {
+            owner: owner_id.as_ref().map(|id| L::Owner::KEYS.name(id).key(partition)),
             after: after.as_ref(),
             skip,
             take,
@@ -97,36 +96,33 @@ impl Store {
                 stamp: page.stamp,
                 ids: page.addresses.iter().map(|(_, id)| &**id).collect(),
             }),
-        })?;
-        let Some(slice) = self.run(&SLICE, partition, op).await? else { return Ok(None) };
-        let Slice { stamp, mut entries, owner, records, shortfall } = slice;
+        };
+        let slice = self.run_on_list(&SLICE, (partition, &name), IfAbsent::Start, &op).await?;
+        let Some(Slice { stamp, size, mut entries, owner, records, shortfall }) = slice else {
+            return Ok(None);
+        };
 
         let counted_for = list.counted_for();
         let read_together = counted_for.is_none() && owner.as_ref().is_none_or(Stored::is_loaded);
-        let owner = match owner {
-            _ if counted_for.is_some() => {
-                Box::pin(self.get(partition, &list.owner(), counted_for)).await?.map(Arc::new)
+        let owner = match (owner_id, owner) {
+            (Some(id), _) if !read_together => {
+                Box::pin(self.get(partition, &id, counted_for)).await?.map(Arc::new)
             }
-            None => previous.and_then(|page| page.owner.clone()),
-            Some(stored) if read_together => stored.decode(&owner_address.1)?.map(Arc::new),
-            Some(_) => {
-                let ids = vec![owner_address.1];
-                let loaded = self.load_records(partition, owners, ids, Keep::Yes).await?.pop();
-                loaded.map_or(Ok(None), |(id, stored)| stored.decode(&id))?.map(Arc::new)
-            }
+            (Some(id), Some(stored)) => stored.decode(&id.spell())?.map(Arc::new),
+            _ => previous.and_then(|page| page.owner.clone()),
         };
-        let size = owner.as_ref().map_or(0, |owner| list.size(owner));
+        let size = size.or_else(|| Some(list.size(owner.as_ref()?))).unwrap_or(0);
 
         let mut merged = None;
         match shortfall {
             _ if size == 0 => entries.clear(),
-            // A set with as many members as its owner counts is whole, whatever its floor.
+            // A set with as many members as are counted is whole, whatever its floor.
             Some(Shortfall { floor, sure, held }) if !(read_together && held == size) => {
                 entries.truncate(sure.saturating_sub(skip));
                 let skip = skip.saturating_sub(sure);
                 let after = floor.min(after.clone().unwrap_or(Entry::TOP));
                 let count = skip + take - entries.len();
-                let (more, keep) = self.merge(&list.name(), partition, stamp, after, count).await?;
+                let (more, keep) = self.merge(&name, partition, stamp, after, count).await?;
                 entries.extend(more.into_iter().skip(skip));
                 merged = Some(keep);
             }

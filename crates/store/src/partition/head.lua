@@ -1,16 +1,17 @@
 -- The partition's place in its history, as the script starts.
 --
--- server    the Redis history in which it took its epoch
--- epoch     higher after every restart, wipe or failover
--- revision  higher after every change to what a write reads, this hash included
--- sequence  the position of the last write
--- cut       the sequence at which the latest flush began
--- released  the cut of the latest flush that ended; keys last changed by then may be gone
--- sealed    the cut of the flush that sealed what was parked, until that is dropped
+-- server      the Redis history in which it took its epoch
+-- epoch       higher after every restart, wipe or failover
+-- revision    higher after every change to what a write reads, this hash included
+-- sequence    the position of the last write
+-- cut         the sequence at which the latest flush began
+-- released    the cut of the latest flush that ended; keys last changed by then may be gone
+-- generation  names what is being logged and parked, by the sequence at which it began
+-- sealed      the generation before, from the start of a flush until that has dropped it
 local keys = require('keys')
 
-local stored =
-  redis.call('HMGET', keys.head, 'server', 'epoch', 'revision', 'sequence', 'cut', 'released', 'sealed')
+local stored = redis.call('HMGET', keys.head,
+  'server', 'epoch', 'revision', 'sequence', 'cut', 'released', 'generation', 'sealed')
 
 local head = {
   server = stored[1],
@@ -19,7 +20,8 @@ local head = {
   sequence = tonumber(stored[4]),
   cut = tonumber(stored[5]),
   released = tonumber(stored[6]),
-  sealed = tonumber(stored[7]),
+  generation = tonumber(stored[7]),
+  sealed = tonumber(stored[8]),
 }
 
 -- Sets fields that writers rely on, and so turns away what they have worked out from the old ones.

@@ -47,7 +47,7 @@ return batch.unguarded(function(op)
     end
     local at = op.watermark
     redis.call('HSET', keys.head, 'sequence', at, 'cut', at, 'released', at, 'flushed', at,
-      'flush_time', op.flush_time)
+      'generation', at, 'flush_time', op.flush_time)
     outcome = 'rebuilt'
   end
   -- The lease goes, since another copy of this Redis may have handed out its IDs.

@@ -64,14 +64,14 @@ pub(crate) struct Footprint {
 }
 
 /// What stands for a key in the stream of recent changes, as eight bytes, the least first.
-pub(crate) fn fingerprint(key: &Name) -> u64 {
-    xxh3_64(key.as_str().as_bytes())
+pub(crate) fn fingerprint(name: &str) -> u64 {
+    xxh3_64(name.as_bytes())
 }
 
 impl Footprint {
     /// Keys that were all read at or after `stamp`.
     pub fn new(partition: Partition, stamp: Stamp, keys: impl Iterator<Item = Name>) -> Self {
-        let keys = keys.map(|key| fingerprint(&key)).collect();
+        let keys = keys.map(|key| fingerprint(key.as_str())).collect();
         Self { partition, epoch: stamp.epoch, unchanged_at: stamp.sequence.into(), keys }
     }
 }
@@ -153,7 +153,7 @@ mod tests {
             let footprint = Footprint::new(Partition::Articles, stamp(read_at), [name(7)].into_iter());
             let mut heard = Heard::default();
             for (&(key, is_heard), at) in writes.iter().zip(1..) {
-                let changes = vec![(stamp(at).sequence, fingerprint(&name(key)).to_le_bytes().to_vec().into())];
+                let changes = vec![(stamp(at).sequence, fingerprint(name(key).as_str()).to_le_bytes().to_vec().into())];
                 heard.apply(Update { stamp: stamp(at), changes: is_heard.then_some(changes) }, capacity);
                 let since = &writes[read_at.min(at)..at];
                 let vouched = heard.vouches_for(&footprint);

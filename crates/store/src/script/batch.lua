@@ -31,10 +31,10 @@ function batch.each(handle, finish)
   return replies
 end
 
--- Calls `command` on `key` with any number of arguments, in pieces that `unpack` can take and that
--- keep pairs together. Returns the pieces' replies as one list, if they are lists.
+-- Calls `command` on `key` with any number of arguments, even none, in pieces that `unpack` can take
+-- and that keep pairs together. Returns the pieces' replies as one list, if they are lists.
 function batch.spread(command, key, args)
-  if #args <= 1000 then
+  if args[1] and #args <= 1000 then
     return redis.call(command, key, unpack(args))
   end
   local replies = {}
@@ -47,9 +47,12 @@ function batch.spread(command, key, args)
   return replies
 end
 
--- The same for a command such as HMGET, with any number of names, even none.
-function batch.look_up(command, key, names)
-  return names[1] and batch.spread(command, key, names) or {}
+-- Runs a command that neither the append-only file nor a replica gets, so it costs no sync. It is
+-- for keys that are good for one epoch at most.
+function batch.locally(...)
+  redis.set_repl(redis.REPL_NONE)
+  redis.call(...)
+  redis.set_repl(redis.REPL_ALL)
 end
 
 -- Looks at about `count` of Redis's keys, and returns the next cursor and those of the partition.

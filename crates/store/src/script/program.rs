@@ -14,8 +14,9 @@ const MODULES: &[(&str, &str)] = &[
     ("parking", include_str!("../journal/parking.lua")),
     ("cache", include_str!("../records/cache.lua")),
     ("ranking", include_str!("../lists/ranking.lua")),
+    ("logs", include_str!("../lists/logs.lua")),
+    ("moves", include_str!("../lists/moves.lua")),
     ("cells", include_str!("../write/cells.lua")),
-    ("keyspace", include_str!("../write/keyspace.lua")),
     ("turns", include_str!("../write/turns.lua")),
 ];
 

@@ -5,7 +5,7 @@
 //! interrupted leaves the site consistent, and is finished by running it again.
 
 use futures_util::{TryStreamExt, future::try_join_all, stream};
-use plaudit_keys::{IdKind, Name, Partition, UserId};
+use plaudit_keys::{Name, Partition, UserId};
 use serde_json::json;
 
 use crate::{
@@ -56,8 +56,6 @@ impl Store {
             for partition in self.partitions() {
                 self.sweep(partition, user).await?;
             }
-            // Not before: a size in Redis is only right together with its row.
-            self.drop_sizes(user).await?;
             self.block(user, None).await?;
             Ok(erased)
         })
@@ -93,17 +91,6 @@ impl Store {
             }
         }
         Ok(None)
-    }
-
-    /// Deletes the rows that count the user's lists, which are all empty by now.
-    async fn drop_sizes(&self, user: &UserId) -> Result<()> {
-        let own = self.sources().filter(|source| source.family.id == IdKind::User);
-        let lists: Vec<_> = own.map(|source| source.family.stem() + user.as_str()).collect();
-        let numbers: Vec<_> = self.partitions().map(Partition::number).collect();
-        let query = sqlx::query(
-            "DELETE FROM list_sizes WHERE partition = ANY ($1) AND list = ANY ($2) AND size = 0",
-        );
-        bounded(query.bind(numbers).bind(lists).execute(&self.postgres.upkeep)).await.map(drop)
     }
 
     async fn sweep(&self, partition: Partition, user: &UserId) -> Result<()> {

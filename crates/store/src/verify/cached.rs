@@ -6,15 +6,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use futures_util::future::try_join_all;
-use plaudit_keys::{Family, Id, Name, Partition, Shape, schema};
+use plaudit_keys::{Family, Name, Partition, Shape};
 use serde::Deserialize;
 use serde_bytes::ByteBuf;
 use serde_json::{Value, json};
 
 use super::Difference;
 use crate::{
-    Result, Size, Source, Store,
-    lists::Entry,
+    Result, Source, Store,
+    lists::{Entry, IfAbsent, ListScript},
     partition::Stamp,
     postgres::{bounded, composed},
     records::{Object, Stored, select, unpack},
@@ -29,6 +29,7 @@ type Samples = Vec<(Name, Sample)>;
 
 static SAMPLE: Script<(Stamp, String, Samples)> =
     Script::new(Effect::Upkeep, include_str!("sample.lua"));
+static UNMOVED: ListScript<bool> = Script::new(Effect::Upkeep, include_str!("unmoved.lua"));
 static UNCHANGED: Script<bool> = Script::new(Effect::Upkeep, include_str!("unchanged.lua"));
 
 #[derive(Deserialize)]
@@ -36,6 +37,7 @@ static UNCHANGED: Script<bool> = Script::new(Effect::Upkeep, include_str!("uncha
 enum Sample {
     List {
         floor: Entry,
+        size: Option<i64>,
         entries: Vec<Entry>,
     },
     /// Names and values in turn. `whole` if it is all of a complete set of marks.
@@ -60,14 +62,21 @@ impl Store {
                 .run(&SAMPLE, partition, pack(&json!({ "cursor": cursor, "limit": SAMPLED }))?)
                 .await?;
             let comparisons =
-                samples.iter().map(|(name, sample)| self.compare(partition, name, sample));
-            for ((name, _), comparison) in samples.iter().zip(try_join_all(comparisons).await?) {
+                samples.iter().map(|(name, sample)| self.compare(partition, stamp, name, sample));
+            for ((name, sample), comparison) in samples.iter().zip(try_join_all(comparisons).await?)
+            {
                 let differences = differences(name, &comparison);
                 if differences.is_empty() {
                     continue;
                 }
-                let unchanged = pack(&json!({ "stamp": stamp, "key": name.key(partition) }))?;
-                if self.run(&UNCHANGED, partition, unchanged).await? {
+                let op = json!({ "stamp": stamp, "key": name.key(partition) });
+                let is_unchanged = match sample {
+                    Sample::Hash { .. } => Some(self.run(&UNCHANGED, partition, pack(&op)?).await?),
+                    Sample::List { .. } => {
+                        self.run_on_list(&UNMOVED, (partition, name), IfAbsent::Skip, &op).await?
+                    }
+                };
+                if is_unchanged == Some(true) {
                     differences.into_iter().for_each(&mut *report);
                 }
             }
@@ -81,13 +90,24 @@ impl Store {
     async fn compare(
         &self,
         partition: Partition,
+        stamp: Stamp,
         name: &Name,
         sample: &Sample,
     ) -> Result<Comparison> {
         let Some(family) = name.family() else { return Ok(Comparison::default()) };
         let (fields, whole) = match sample {
-            Sample::List { floor, entries } => {
-                return self.compare_list(partition, name, floor, entries).await;
+            Sample::List { floor, size, entries } => {
+                let [mut cached, mut stored] =
+                    self.compare_list(partition, name, floor, entries).await?;
+                if let Some(size) = *size {
+                    // No member has a zero byte.
+                    cached.insert("\0size".into(), size.into());
+                    stored.insert(
+                        "\0size".into(),
+                        self.load_size(partition, name, stamp).await?.size.into(),
+                    );
+                }
+                return Ok([cached, stored]);
             }
             Sample::Hash { fields, whole } => (fields.as_chunks().0.iter(), *whole),
         };
@@ -120,11 +140,6 @@ impl Store {
             .remove(id)
             .unwrap_or_default();
         row.remove("id");
-        if *family == schema::SIZE.family {
-            let cached = stored.decode::<Size>(id)?.map_or(0, |size| size.size()).into();
-            let sizes = [cached, row.remove("size").unwrap_or(0.into())];
-            return Ok(sizes.map(|size| [("size".to_owned(), size)].into_iter().collect()));
-        }
         let mut cached: Object = unpack(stored.state.as_ref())?.unwrap_or_default();
         cached.extend(unpack::<Object>(stored.content.as_ref())?.unwrap_or_default());
         // A new record may carry fields that are written to Postgres and never read back.
@@ -190,8 +205,8 @@ fn differences(name: &Name, [cached, stored]: &Comparison) -> Vec<Difference> {
     };
     let figures: BTreeSet<_> = cached.keys().chain(stored.keys()).collect();
     let differences = figures.into_iter().map(|figure| Difference {
-        subject: format!("Redis key {:?}", name.spell()),
-        figure: format!("{figure:?}"),
+        subject: format!("Redis key {:?}", name.as_str()),
+        figure: format!("{:?}", figure.trim_start_matches('\0')),
         stored: show(cached, figure),
         expected: show(stored, figure),
     });

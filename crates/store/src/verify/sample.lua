@@ -11,8 +11,10 @@ local ranking = require('ranking')
 local function sample(key, limit)
   local kind = redis.call('TYPE', key).ok
   if kind == 'zset' then
-    local floor, holder = ranking.floor(key)
-    return { list = { floor = floor, entries = ranking.entries(key, holder and 1 or 0, limit) } }
+    -- A flush that is under way may yet catch it up and prune it.
+    local list = not head.sealed and ranking.find(key)
+    return list
+      and { list = { floor = list.floor, size = list.size, entries = ranking.entries(key, 1, limit) } }
   elseif kind == 'hash' then
     local cursor, fields = unpack(redis.call('HSCAN', key, 0, 'COUNT', limit))
     local whole = cursor == '0' and redis.call('HGET', key, '') == cache.COMPLETE

@@ -14,8 +14,6 @@ pub(super) enum Cell {
     Content(Name),
     /// One user's mark in a set.
     Mark(Name, UserId),
-    /// The state of a [`Size`](crate::Size), which is never loaded first.
-    Drift(Name),
     /// A key that expires, and that Postgres never has.
     Note(Name),
     /// The field that declares a set of marks complete. It is never read.
@@ -28,7 +26,6 @@ impl Cell {
         let (Self::State(name)
         | Self::Content(name)
         | Self::Mark(name, _)
-        | Self::Drift(name)
         | Self::Note(name)
         | Self::Header(name)) = self;
         name
@@ -52,8 +49,8 @@ pub(super) struct Change {
 pub(super) enum Keeping {
     /// In its key, which stays until a flush.
     Pinned,
-    /// The same, or parked if there is no such key. See `parking.lua`.
-    Parkable,
+    /// With no key, until it is claimed. See `parking.lua`.
+    Parked,
     /// In a key that expires at this time.
     Until(i64),
 }

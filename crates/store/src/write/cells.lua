@@ -1,7 +1,5 @@
 -- Reads the cells that a batch of writes needs. See `Cell`.
-local batch = require('batch')
 local cache = require('cache')
-local keys = require('keys')
 local parking = require('parking')
 
 local UNLOADED = '\193'
@@ -32,23 +30,12 @@ local function read_marks(sets)
   end
 end
 
--- A size that is parked stays so. What is parked for it is one command, with its state first.
-local function read_drifts(sizes)
-  local parked = batch.look_up('HMGET', keys.parked, sizes)
-  local sealed = parking.LOTS[2] and batch.look_up('HMGET', keys.sealed, sizes) or parked
-  for i, key in ipairs(sizes) do
-    local command = parked[i] or sealed[i]
-    add(command and cmsgpack.unpack(command)[3] or redis.call('HGET', key, 'state') or '')
-  end
-end
-
 -- Returns what each of some `Cells` holds, and whether they are all empty.
 function cells.fetch(asked)
   found, count, all_empty = {}, 0, true
   read_records(asked.states, 'state')
   read_records(asked.contents, 'content')
   read_marks(asked.marks)
-  read_drifts(asked.drifts)
   for _, note in ipairs(asked.notes[1] and redis.call('MGET', unpack(asked.notes)) or {}) do
     add(note or '')
   end

@@ -1,10 +1,10 @@
 //! Turns a batch's changes into commands for Redis, and into its entry in the journal.
 //!
 //! An entry's ID is `<sequence>-<epoch>`. Its `changes` are a list of the rows as the batch left
-//! them, each `[family, id, user, state, content]`, and then the first and last ID that it handed
-//! out. Entries are stored data, so a new layout needs a new `format`.
+//! them, each `[family, id, user, state, content]`, then the first and last ID that it handed out,
+//! and then each `[list, step]` by which a counted list grew. Entries are stored data, so a new layout needs a new `format`.
 
-use plaudit_keys::{Name, Partition};
+use plaudit_keys::Partition;
 use serde::Serialize;
 use serde_bytes::Bytes;
 use xxhash_rust::xxh3::xxh3_128;
@@ -13,7 +13,6 @@ use super::{
     cell::{Cell, Change, Keeping},
     ids::Lease,
     known::Known,
-    lists::Move,
     transaction::Done,
 };
 use crate::{
@@ -27,19 +26,9 @@ const COMPLETE: &[u8] = b"*";
 
 /// A batch as `exchange.lua` stores it.
 pub(super) struct Commit {
-    packed: Vec<u8>,
-    /// The hashes of the unsure keys of each group.
-    unsure: [Vec<u128>; 3],
-}
-
-/// How a change is treated if Redis has no key for it.
-#[derive(Clone, Copy)]
-enum IfAbsent {
-    Create,
-    /// It is parked in place of any earlier one.
-    Supersede,
-    /// It is parked after the earlier ones.
-    Append,
+    pub packed: Vec<u8>,
+    /// The hashes of the keys that it pins.
+    pub pinned: Vec<u128>,
 }
 
 #[derive(Serialize)]
@@ -54,14 +43,16 @@ struct Summary {
 
 type Row<'a> = (&'a str, &'a str, &'a str, &'a Bytes, Option<&'a Bytes>);
 
+#[derive(Default)]
 struct Builder<'a> {
-    known: &'a Known,
     prefix: String,
     version: String,
-    /// The commands that need no more than to be run, each after the number of its parts.
-    sure: Strings,
-    /// The keys that may be absent or have a TTL, with their hashes and their commands.
-    unsure: [(Strings, Vec<u128>, Strings); 3],
+    /// Each command, after the number of its parts.
+    commands: Strings,
+    /// The keys that may have a TTL, and their hashes.
+    unpinned: (Strings, Vec<u128>),
+    /// The keys of the records that are parked, and each of those with its packed fields.
+    parked: (Strings, Strings),
     fingerprints: Vec<u8>,
     rows: Vec<Row<'a>>,
 }
@@ -69,25 +60,22 @@ struct Builder<'a> {
 impl Commit {
     pub fn new(partition: Partition, known: &Known, done: &mut Done) -> Result<Self> {
         let sequence = known.head.sequence + done.journaled;
+        let (prefix, version) = (partition.prefix(), sequence.to_string());
+        let mut builder = Builder { prefix, version, ..Builder::default() };
         let mut changes: Vec<_> = done.changes.iter().collect();
         changes.sort_unstable_by_key(|&(cell, _)| (cell.name(), cell));
-        done.moves.sort_by(|a, b| (&a.list, &a.member).cmp(&(&b.list, &b.member)));
-
-        let mut builder = Builder {
-            known,
-            prefix: partition.prefix(),
-            version: sequence.to_string(),
-            sure: Strings::default(),
-            unsure: Default::default(),
-            fingerprints: Vec::new(),
-            rows: Vec::with_capacity(changes.len()),
-        };
         for of_one_key in changes.chunk_by(|a, b| a.0.name() == b.0.name()) {
-            builder.add_cells(of_one_key);
+            builder.add(known, of_one_key);
         }
-        for of_one_list in done.moves.chunk_by(|a, b| a.list == b.list) {
-            builder.add_moves(of_one_list);
+        let Builder { version, mut commands, unpinned, parked, mut fingerprints, rows, .. } =
+            builder;
+        if parked.0.len() > 0 {
+            // Redis may have cached that they don't exist.
+            commands.push_count(1 + parked.0.len()).push(&[b"DEL"]).append(&parked.0);
         }
+        let (logs, lists) = done.moves.encode(&version);
+        fingerprints.extend(lists.iter().flat_map(|(list, _)| fingerprint(list).to_le_bytes()));
+        let steps: Vec<_> = lists.iter().filter(|(_, step)| *step != 0).collect();
 
         let mut packed = to_msgpack(&Summary {
             changed: !changes.is_empty(),
@@ -95,99 +83,73 @@ impl Commit {
             time: done.now,
             lease: done.lease.minted.map(|_| done.lease),
         })?;
-        let Builder { sure, unsure, fingerprints, rows, .. } = builder;
         let mut texts = Strings::default();
-        texts.push(&[&to_msgpack(&rows)?, &to_msgpack(&done.lease.minted)?]);
+        texts.push(&[&to_msgpack(&rows)?, &to_msgpack(&done.lease.minted)?, &to_msgpack(&steps)?]);
         texts.push(&[&fingerprints]);
-        let groups = unsure.iter().flat_map(|(keys, _, commands)| [keys, commands]);
-        for list in [&texts, &sure].into_iter().chain(groups) {
+        for list in [&texts, &commands, &unpinned.0, &parked.1, &logs] {
             list.write(&mut packed);
         }
-        Ok(Self { packed, unsure: unsure.map(|(_, hashes, _)| hashes) })
-    }
-
-    pub fn packed(&self) -> &[u8] {
-        &self.packed
-    }
-
-    /// The hashes of the keys that the script has pinned.
-    pub fn pinned(&self, created: &[Vec<usize>; 3]) -> impl Iterator<Item = u128> {
-        let groups = self.unsure.iter().zip(created);
-        groups
-            .flat_map(|(hashes, created)| created.iter().filter_map(|&at| hashes.get(at).copied()))
+        Ok(Self { packed, pinned: unpinned.1 })
     }
 }
 
 impl<'a> Builder<'a> {
-    fn add_cells(&mut self, cells: &[(&'a Cell, &'a Change)]) {
-        let (first, change) = cells[0];
-        let name = first.name();
-        let ((family, id), mut args) = (name.parts(), Strings::default());
-        match first {
-            Cell::Note(_) => {
-                args.push(&[&change.packed]);
+    /// Adds the changes to one key.
+    fn add(&mut self, known: &Known, cells: &[(&'a Cell, &'a Change)]) {
+        let (name, keeping) = (cells[0].0.name(), cells[0].1.keeping);
+        let mut args = self.arguments(cells);
+        let key = &[self.prefix.as_bytes(), name.as_str().as_bytes()];
+        let mut run = |verb: &[u8], args: &Strings| {
+            self.commands.push_count(2 + args.len()).push(&[verb]).push(key).append(args);
+        };
+        match keeping {
+            Keeping::Until(time) => {
+                return run(b"SET", args.push(&[b"PXAT"]).push_number(time / 1_000 + 1));
             }
-            Cell::Mark(..) | Cell::Header(_) => {
-                for (cell, Change { packed, .. }) in cells {
-                    if let Cell::Mark(_, user) = cell {
-                        args.push(&[user.as_str().as_bytes()]).push(&[packed]);
-                        self.rows.push((family, id, user.as_str(), Bytes::new(packed), None));
-                    } else {
-                        args.push(&[]).push(&[COMPLETE]);
+            Keeping::Pinned => {
+                run(b"HSET", &args);
+                let hash = xxh3_128(name.as_str().as_bytes());
+                if !known.is_pinned(hash) {
+                    self.unpinned.0.push(key);
+                    self.unpinned.1.push(hash);
+                }
+            }
+            Keeping::Parked => {
+                let mut fields = Vec::new();
+                args.write(&mut fields);
+                self.parked.0.push(key);
+                self.parked.1.push(key).push(&[&fields]);
+            }
+        }
+        self.fingerprints.extend(fingerprint(name.as_str()).to_le_bytes());
+    }
+
+    /// What follows the key in the command that stores its cells. It also notes their rows.
+    fn arguments(&mut self, cells: &[(&'a Cell, &'a Change)]) -> Strings {
+        let ((family, id), mut args) = (cells[0].0.name().parts(), Strings::default());
+        for (cell, Change { packed, .. }) in cells {
+            match cell {
+                Cell::State(_) => {
+                    args.push(&[b"version"]).push(&[self.version.as_bytes()]);
+                    args.push(&[b"state"]).push(&[packed]);
+                    self.rows.push((family, id, "", Bytes::new(packed), None));
+                }
+                // It comes just after its state.
+                Cell::Content(_) => {
+                    args.push(&[b"content"]).push(&[packed]);
+                    if let Some((.., content)) = self.rows.last_mut().filter(|_| !packed.is_empty())
+                    {
+                        *content = Some(Bytes::new(packed));
                     }
                 }
-            }
-            Cell::State(_) | Cell::Content(_) | Cell::Drift(_) => {
-                // `cells.lua` looks for a parked size's state in the first field.
-                args.push(&[b"state"]).push(&[&change.packed]);
-                args.push(&[b"version"]).push(&[self.version.as_bytes()]);
-                let content = cells.get(1).map(|(_, content)| &*content.packed);
-                if let Some(content) = content {
-                    args.push(&[b"content"]).push(&[content]);
+                Cell::Mark(_, user) => {
+                    args.push(&[user.as_str().as_bytes()]).push(&[packed]);
+                    self.rows.push((family, id, user.as_str(), Bytes::new(packed), None));
                 }
-                let content = content.filter(|it| !it.is_empty()).map(Bytes::new);
-                self.rows.push((family, id, "", Bytes::new(&change.packed), content));
+                Cell::Header(_) => drop(args.push(&[]).push(&[COMPLETE])),
+                Cell::Note(_) => drop(args.push(&[packed])),
             }
         }
-        match change.keeping {
-            Keeping::Pinned => self.change("HSET", name, &args, IfAbsent::Create),
-            Keeping::Parkable => self.change("HSET", name, &args, IfAbsent::Supersede),
-            Keeping::Until(time) => {
-                self.run("SET", name, args.push(&[b"PXAT"]).push_number(time / 1_000 + 1));
-            }
-        }
-    }
-
-    fn add_moves(&mut self, moves: &[Move]) {
-        let mut args = Strings::default();
-        let by_member = moves.chunk_by(|a, b| a.member == b.member);
-        for Move { member, rank, .. } in by_member.filter_map(<[Move]>::last) {
-            match *rank {
-                Some(rank) => args.push_number(rank),
-                None => args.push(&[b"-inf"]),
-            };
-            args.push(&[member.as_bytes()]);
-        }
-        self.change("ZADD", &moves[0].list, &args, IfAbsent::Append);
-    }
-
-    /// Adds a command on a key that must then stay until it is flushed.
-    fn change(&mut self, verb: &str, name: &Name, args: &Strings, if_absent: IfAbsent) {
-        self.fingerprints.extend(fingerprint(name).to_le_bytes());
-        let hash = xxh3_128(name.as_str().as_bytes());
-        if self.known.is_pinned(hash) {
-            return self.run(verb, name, args);
-        }
-        let (mut command, mut packed) = (Strings::default(), Vec::new());
-        command.push(&[verb.as_bytes()]).append(args).write(&mut packed);
-        let (keys, hashes, commands) = &mut self.unsure[if_absent as usize];
-        keys.push(&[self.prefix.as_bytes(), name.as_str().as_bytes()]);
-        hashes.push(hash);
-        commands.push(&[&packed]);
-    }
-
-    fn run(&mut self, verb: &str, name: &Name, args: &Strings) {
-        self.sure.push_count(2 + args.len()).push(&[verb.as_bytes()]);
-        self.sure.push(&[self.prefix.as_bytes(), name.as_str().as_bytes()]).append(args);
+        args
     }
 }

@@ -8,7 +8,8 @@ local batch = require('batch')
 local cells = require('cells')
 local head = require('head')
 local keys = require('keys')
-local keyspace = require('keyspace')
+local logs = require('logs')
+local parking = require('parking')
 local turns = require('turns')
 
 -- A `Head`.
@@ -44,8 +45,31 @@ local function record(summary, entry, fingerprints)
   end
 end
 
+-- `commands` has each command after the number of its parts.
+local function change(commands, unpinned, parked, moves)
+  local at = 1
+  while commands[at] do
+    redis.call(unpack(commands, at + 1, at + commands[at]))
+    at = at + commands[at] + 1
+  end
+
+  -- Only a flush that begins after this batch may release its keys.
+  local due, pins = string.format('%d', head.cut + 1), {}
+  for i, key in ipairs(unpinned) do
+    redis.call('PERSIST', key)
+    pins[2 * i - 1], pins[2 * i] = key, due
+  end
+  batch.spread('HSET', keys.pins, pins)
+  batch.spread('HSET', parking.lot(head.generation), parked)
+
+  local log_prefix = logs.key(head.generation)
+  for i = 1, #moves, 2 do
+    redis.call('RPUSH', log_prefix .. moves[i], moves[i + 1])
+  end
+end
+
 local function store(summary, texts, ...)
-  local created = keyspace.change(...)
+  change(...)
   if summary.sequence then
     record(summary, unpack(texts))
   elseif summary.changed then
@@ -55,7 +79,7 @@ local function store(summary, texts, ...)
     -- WAIT covers only what its own connection wrote, so give it something to cover.
     redis.call('HINCRBY', keys.head, 'barrier', 1)
   end
-  return { revision = head.revision, created = created }
+  return head.revision
 end
 
 local function answer(now, op, summary, ...)

@@ -29,8 +29,8 @@ pub(super) enum Answer {
     Waiting(usize),
     /// What the cells hold, and the head if that has moved.
     Fetched { head: Option<Head>, found: Vec<ByteBuf> },
-    /// For each group of the commit's unsure keys, the indexes of those that were not parked.
-    Committed { revision: i64, created: [Vec<usize>; 3] },
+    /// The partition is now at this revision.
+    Committed(i64),
 }
 
 pub(super) struct Exchange {
@@ -54,7 +54,6 @@ struct Cells {
     contents: Vec<String>,
     /// A set's key, the name of its header, then users.
     marks: Vec<Vec<String>>,
-    drifts: Vec<String>,
     notes: Vec<String>,
 }
 
@@ -70,7 +69,7 @@ impl Exchange {
         let cells = (!cells.is_empty()).then(|| Cells::new(partition, cells));
         let Head { epoch, revision, .. } = known.head;
         let mut op = to_msgpack(&Op { writer, epoch, revision, cells })?;
-        op.extend_from_slice(commit.map_or(&[], Commit::packed));
+        op.extend_from_slice(commit.map_or(&[], |commit| &commit.packed));
         Ok(Self {
             script: if commit.is_some() { &COMMIT } else { &FETCH },
             partition,
@@ -97,7 +96,6 @@ impl Cells {
                     Some(set) => set.push(user.as_str().to_owned()),
                     None => keys.marks.push(vec![key, String::new(), user.as_str().to_owned()]),
                 },
-                Cell::Drift(_) => keys.drifts.push(key),
                 Cell::Note(_) | Cell::Header(_) => keys.notes.push(key),
             }
         }

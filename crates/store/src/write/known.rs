@@ -15,7 +15,7 @@ use super::{
 };
 
 /// About how many bytes of states a process keeps, for all partitions of one kind.
-pub(super) const STATE_BYTES: u64 = 8 << 20;
+pub(super) const STATE_BYTES: u64 = 6 << 20;
 /// Past this many, the keys that are known to be pinned are learnt afresh.
 const MAX_PINS: usize = 100_000;
 /// For this long, the process's own clock runs close enough to Redis's to stand in for it.
@@ -123,7 +123,7 @@ impl Known {
     }
 
     /// Moves on to the revision that this process has just committed.
-    pub fn advance(&mut self, done: Done, revision: i64, pinned: impl Iterator<Item = u128>) {
+    pub fn advance(&mut self, done: Done, revision: i64, pinned: Vec<u128>) {
         (self.head.revision, self.head.lease, self.latest) = (Some(revision), done.lease, done.now);
         self.head.lease.minted = None;
         self.head.sequence += done.journaled;

@@ -38,9 +38,11 @@ impl Transaction<'_> {
         user: &UserId,
         mark: Option<&Mark>,
     ) {
-        if let Some(place) = set.place {
+        if let Some(place) = set.place.filter(|_| !self.is_scouting()) {
             let before = self.mark(set, id, user);
-            self.rerank(&id.spell(), before.as_ref(), mark, |it, places| place(it, user, places));
+            self.done
+                .moves
+                .add(&id.spell(), before.as_ref(), mark, |it, places| place(it, user, places));
         }
         self.set(Cell::Mark(set.keys.name(id), user.clone()), mark, Keeping::Pinned);
     }

@@ -11,16 +11,14 @@ use crate::{Record, Row};
 impl Transaction<'_> {
     /// A record's state, live or not. `None` if there is no such record.
     pub fn get<R: Record>(&mut self, id: &R::Id) -> Option<R> {
-        let guesses = self.done.guesses.len();
-        let state = self.read(Cell::State(R::KEYS.name(id)));
-        // With no record the write ends here. The writer's own mark is most likely next.
+        let cell = Cell::State(R::KEYS.name(id));
+        // Without the record the write ends here. Its user's mark would most likely have been next.
         if let Some((marks, user)) = R::MARKS.zip(self.user())
-            && state.is_none()
-            && self.done.guesses.len() > guesses
+            && self.look_up(&cell).is_none()
         {
-            self.done.guesses.insert(Cell::Mark(marks.name(id), user.clone()));
+            self.guess(Cell::Mark(marks.name(id), user.clone()));
         }
-        state
+        self.read(cell)
     }
 
     /// The content of a record that exists.
@@ -35,25 +33,31 @@ impl Transaction<'_> {
 
     /// Sets a record's state, and moves it in its lists.
     pub fn put<R: Record>(&mut self, id: &R::Id, state: &R) {
-        let before = self.get(id);
-        self.replace(id, before.as_ref(), Some(state), None);
+        self.change(id, Some(state), None);
     }
 
     /// The same, with its content.
     pub fn edit<R: Record>(&mut self, id: &R::Id, state: &R, content: &R::Content) {
-        let before = self.get(id);
-        self.replace(id, before.as_ref(), Some(state), Some(content));
+        self.change(id, Some(state), Some(content));
     }
 
     /// Stores a record without reading it first: one that is new, or that is in no list.
     pub fn create<R: Record>(&mut self, id: &R::Id, state: &R, content: Option<&R::Content>) {
-        self.replace(id, None, Some(state), content);
+        if !self.is_scouting() {
+            self.replace(id, None, Some(state), content);
+        }
     }
 
     /// Removes a record, and takes it out of its lists.
     pub fn remove<R: Record>(&mut self, id: &R::Id) {
-        let before = self.get::<R>(id);
-        self.replace(id, before.as_ref(), None, None);
+        self.change::<R>(id, None, None);
+    }
+
+    fn change<R: Record>(&mut self, id: &R::Id, state: Option<&R>, content: Option<&R::Content>) {
+        if !self.is_scouting() {
+            let before = self.get(id);
+            self.replace(id, before.as_ref(), state, content);
+        }
     }
 
     fn replace<R: Record>(
@@ -64,12 +68,12 @@ impl Transaction<'_> {
         content: Option<&R::Content>,
     ) {
         let (name, is_new) = (R::KEYS.name(id), before.is_none());
-        let keeping = if is_new && self.is_import() { Keeping::Parkable } else { Keeping::Pinned };
+        let keeping = if is_new && self.is_import() { Keeping::Parked } else { Keeping::Pinned };
         if is_new || content.is_some() {
             self.set(Cell::Content(name.clone()), content, keeping);
         }
         self.set(Cell::State(name), after, keeping);
         let [before, after] = [before, after].map(|state| state.filter(|state| state.is_live()));
-        self.rerank(&id.spell(), before, after, R::place);
+        self.done.moves.add(&id.spell(), before, after, R::place);
     }
 }

@@ -17,12 +17,15 @@ use super::{
     cell::{Cell, Change, Keeping, UNLOADED},
     ids::Lease,
     known::Known,
-    lists::Move,
+    lists::Moves,
 };
 use crate::{Error, Result, records::unpack, script::to_msgpack};
 
-/// Changing a cell or moving a member takes Redis about as long as taking in this many bytes.
-const ITEM_WEIGHT: usize = 256;
+/// Changing a cell, and logging a move, take Redis about as long as taking in this many bytes.
+const CELL_WEIGHT: usize = 256;
+const MOVE_WEIGHT: usize = 64;
+/// A batch that has guessed this many cells, or fewer, is likely to be right about them all.
+const MAX_GUESSES: usize = 6;
 
 /// What a write reads and changes. It sees the earlier writes of its batch, and its own.
 pub struct Transaction<'a> {
@@ -37,8 +40,10 @@ pub(super) struct Done {
     pub outcomes: Vec<Outcome>,
     /// The cells that they took to be empty.
     pub guesses: BTreeSet<Cell>,
+    /// Whether those are too many, or too bold, to be right. Such a run only looks for more.
+    pub is_scouting: bool,
     pub changes: HashMap<Cell, Change>,
-    pub moves: Vec<Move>,
+    pub moves: Moves,
     pub lease: Lease,
     /// The time of the last.
     pub now: i64,
@@ -51,7 +56,6 @@ pub(super) struct Done {
 #[derive(Default)]
 pub(super) struct Current {
     changes: Vec<(Cell, Change)>,
-    pub moves: Vec<Move>,
     pub misses: Vec<Miss>,
     fault: Option<Error>,
 }
@@ -67,7 +71,8 @@ impl<'a> Transaction<'a> {
             outcomes: Vec::new(),
             guesses: BTreeSet::new(),
             changes: HashMap::default(),
-            moves: Vec::new(),
+            moves: Moves::default(),
+            is_scouting: known.head.revision.is_none(),
             lease: known.head.lease,
             now: known.now(),
             journaled: 0,
@@ -86,14 +91,14 @@ impl<'a> Transaction<'a> {
     }
 
     fn run_one(&mut self, write: &'a dyn Write) -> Outcome {
-        let lease = self.done.lease;
+        let (lease, moved) = (self.done.lease, self.done.moves.len());
         (self.origin, self.done.now) = (write.origin(), self.done.now + 1);
         if self.is_blocked() {
             return Outcome::Failed(Error::Blocked);
         }
         let succeeded = write.run(self);
 
-        let Self { done, current: Current { changes, moves, misses, fault }, .. } = self;
+        let Self { done, current: Current { changes, misses, fault }, .. } = self;
         let outcome = match fault.take() {
             Some(error) => Outcome::Failed(error),
             None if misses.is_empty() => Outcome::Settled,
@@ -101,12 +106,12 @@ impl<'a> Transaction<'a> {
         };
         if succeeded && matches!(outcome, Outcome::Settled) {
             done.journaled += i64::from(changes.iter().any(|it| !matches!(it.0, Cell::Note(_))));
-            done.weight += changes.iter().map(|it| ITEM_WEIGHT + it.1.packed.len()).sum::<usize>();
-            done.weight += ITEM_WEIGHT * moves.len();
+            done.weight += changes.iter().map(|it| CELL_WEIGHT + it.1.packed.len()).sum::<usize>();
+            done.weight += MOVE_WEIGHT * (done.moves.len() - moved);
             done.changes.extend(changes.drain(..));
-            done.moves.append(moves);
         } else {
             done.lease = lease;
+            done.moves.truncate(moved);
             self.current = Current::default();
         }
         outcome
@@ -135,7 +140,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// What a cell holds, if that is known.
-    fn look_up(&self, cell: &Cell) -> Option<&[u8]> {
+    pub(super) fn look_up(&self, cell: &Cell) -> Option<&[u8]> {
         let own = self.current.changes.iter().rfind(|it| it.0 == *cell).map(|it| &it.1);
         let changed = own.or_else(|| self.done.changes.get(cell));
         changed.map(|change| &*change.packed).or_else(|| self.known.get(cell))
@@ -143,15 +148,28 @@ impl<'a> Transaction<'a> {
 
     pub(super) fn read<T: DeserializeOwned>(&mut self, cell: Cell) -> Option<T> {
         match self.look_up(&cell) {
-            None => drop(self.done.guesses.insert(cell)),
+            None => self.guess(cell),
             Some(UNLOADED) => self.current.misses.push(Miss::Cell(cell)),
             Some(packed) => return self.or_fault(unpack(Some(&packed))),
         }
         None
     }
 
+    pub(super) fn guess(&mut self, cell: Cell) {
+        let Done { guesses, is_scouting, .. } = &mut self.done;
+        *is_scouting |= guesses.len() >= MAX_GUESSES || !cell.is_mostly_empty();
+        guesses.insert(cell);
+    }
+
+    pub(super) fn is_scouting(&self) -> bool {
+        self.done.is_scouting
+    }
+
     /// Sets a cell, or empties it with `None`.
     pub(super) fn set(&mut self, cell: Cell, value: Option<&impl Serialize>, keeping: Keeping) {
+        if self.is_scouting() {
+            return;
+        }
         let packed = self.or_fault(value.map(to_msgpack).transpose()).unwrap_or_default();
         self.current.changes.push((cell, Change { packed, keeping }));
     }

@@ -3,6 +3,7 @@
 -- A process joins the queue once it finds that another has written, and nobody commits past it. A
 -- turn only saves work: the revision keeps writes right. So the queue is neither synced nor
 -- replicated, and a process that falls silent is passed over.
+local batch = require('batch')
 local keys = require('keys')
 
 local PATIENCE_MS = 50
@@ -10,13 +11,11 @@ local PATIENCE_MS = 50
 local turns = {}
 
 local function save(queue)
-  redis.set_repl(redis.REPL_NONE)
   if queue[1] then
-    redis.call('SET', keys.turns, cmsgpack.pack(queue), 'PX', PATIENCE_MS)
+    batch.locally('SET', keys.turns, cmsgpack.pack(queue), 'PX', PATIENCE_MS)
   else
-    redis.call('DEL', keys.turns)
+    batch.locally('DEL', keys.turns)
   end
-  redis.set_repl(redis.REPL_ALL)
 end
 
 -- The queue: { writer, when it was last heard } for each that still counts.

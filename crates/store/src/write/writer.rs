@@ -14,8 +14,7 @@ use parking_lot::Mutex;
 use plaudit_keys::Partition;
 
 use super::{
-    Outcome, Transaction, Write,
-    cell::Cell,
+    Origin, Outcome, Transaction, Write,
     commit::Commit,
     exchange::{Answer, Exchange},
     known::{Known, STATE_BYTES},
@@ -25,12 +24,12 @@ use crate::{
     batcher::{Batcher, Limits, MAX_WAIT},
 };
 
-/// A batch has at most this many writes, and ends early at a weight that keeps its script to a few
-/// milliseconds.
-const MAX_WRITES: usize = 128;
-const CAPACITY: usize = 384 << 10;
-/// A batch that has guessed this many cells, or fewer, is likely to be right about them all.
-const MAX_GUESSES: usize = 6;
+/// The most writes in a batch. Users' writes go in smaller ones, so that the replies to one batch
+/// are sent while Redis works on the next.
+const MAX_IMPORTS: usize = 256;
+const MAX_WRITES: usize = 64;
+/// A batch ends early at this weight, which is a few milliseconds of Redis.
+const CAPACITY: usize = 768 << 10;
 /// How long a process waits between asking for its turn, unless it is next.
 const TURN_POLL: Duration = Duration::from_millis(1);
 
@@ -44,9 +43,12 @@ pub(crate) struct Writers {
 
 impl Default for Writers {
     fn default() -> Self {
-        let max = std::env::var("X_MAX").map_or(MAX_WRITES, |it| it.parse().unwrap());
+        let weigh = |write: &Arc<dyn Write>| match write.origin() {
+            Origin::Import(_) => 1,
+            Origin::User(_) | Origin::Upkeep => MAX_IMPORTS / MAX_WRITES,
+        };
         Self {
-            batches: Batcher::new("write", Limits::serial(max)),
+            batches: Batcher::new("write", Limits { in_flight: 1, capacity: MAX_IMPORTS, weigh }),
             idle: Mutex::default(),
             name: format!("{:x}", rand::random::<u64>()),
         }
@@ -100,10 +102,8 @@ async fn write_some(
     while Instant::now() < deadline {
         let mut done = Transaction::run(known, writes.iter().map(|write| &**write), CAPACITY);
         writes = &writes[..done.outcomes.len()];
-        let is_likely = known.head.revision.is_some()
-            && done.guesses.len() <= MAX_GUESSES
-            && done.guesses.iter().all(Cell::is_mostly_empty);
-        let commit = is_likely.then(|| Commit::new(partition, known, &mut done)).transpose()?;
+        let commit =
+            (!done.is_scouting).then(|| Commit::new(partition, known, &mut done)).transpose()?;
         let exchange =
             Exchange::new(partition, &store.writers.name, known, &done.guesses, commit.as_ref())?;
 
@@ -117,9 +117,9 @@ async fn write_some(
             answer = exchange.send(store, known).await?;
         }
         match (answer, commit) {
-            (Answer::Committed { revision, created }, Some(commit)) => {
+            (Answer::Committed(revision), Some(commit)) => {
                 let outcomes = std::mem::take(&mut done.outcomes);
-                known.advance(done, revision, commit.pinned(&created));
+                known.advance(done, revision, commit.pinned);
                 return Ok(outcomes);
             }
             (Answer::Fetched { head, found }, _) => {

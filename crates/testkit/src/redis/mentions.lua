@@ -2,6 +2,8 @@
 local READ = {
   string = { 'GET', KEYS[1] },
   hash = { 'HGETALL', KEYS[1] },
+  list = { 'LRANGE', KEYS[1], 0, -1 },
+  set = { 'SMEMBERS', KEYS[1] },
   zset = { 'ZRANGE', KEYS[1], 0, -1 },
   stream = { 'XRANGE', KEYS[1], '-', '+' },
 }

@@ -2,7 +2,7 @@
 //!
 //! `reader` turns a file into rows of named fields, and `cell` and `time` turn fields into values.
 //! Each kind then makes the request that a client would have made. `run` sends those a chunk at a
-//! time, with a flush after each, so neither this process nor Redis holds much of the file.
+//! time, while it flushes those before, so neither this process nor Redis holds much of the file.
 
 mod articles;
 mod cell;

@@ -4,10 +4,11 @@ use std::{collections::VecDeque, path::Path};
 
 use anyhow::{Context, Result, bail};
 use foldhash::{HashMap, HashSet};
-use futures_util::{StreamExt, future::join, stream};
+use futures_util::{StreamExt, stream};
 use plaudit_server::Error;
 use plaudit_store::{Imported, Importing, Retention, Store};
 use serde::{Serialize, de::DeserializeOwned};
+use tokio_util::task::AbortOnDropHandle;
 
 use super::{
     Observer, Options, Summary,
@@ -21,7 +22,11 @@ use super::{
 const CHUNK_ROWS: usize = 10_000;
 const CHUNK_BYTES: usize = 8 << 20;
 /// Enough to keep Redis busy, and few enough that the site's own writes don't queue behind them.
-const IN_FLIGHT: usize = 256;
+const IN_FLIGHT: usize = 768;
+/// Up to so many chunks are written while the ones before are flushed.
+const CHUNKS_AHEAD: usize = 5;
+
+const STOPPED: &str = "the import stopped, and can be run again to finish";
 
 /// One kind of row, checked and ready to write.
 pub(super) trait Item: Serialize + DeserializeOwned {
@@ -82,7 +87,7 @@ struct Run<'a> {
     observer: &'a dyn Observer,
     importing: Importing,
     summary: Summary,
-    /// Rows of this chunk and of the one before, which Postgres may not have yet.
+    /// Rows of this round and of the one before, which Postgres may not have yet.
     recent: [HashMap<u128, Imported>; 2],
     waiting: Waiting,
     /// Replies in `waiting` whose parents have come.
@@ -106,24 +111,23 @@ pub(super) async fn run<T: Item>(
     let mut run = Run { store, options, observer, importing, summary, recent, waiting, released };
     let mut origins = Origins::new(&options.source);
     while !rows.is_empty() || !run.released.is_empty() {
-        let mut items = Vec::new();
-        for (line, row) in rows {
-            match row.map_err(Refusal).and_then(|row| T::parse(&row, options, &mut origins)) {
-                Ok(item) => items.push((line, item)),
-                Err(Refusal(cause)) => run.refuse(line, &cause),
+        let flusher = store.clone();
+        let flush = AbortOnDropHandle::new(tokio::spawn(async move {
+            flusher.flush_completely(Retention::Brief).await
+        }));
+        for _ in 0..CHUNKS_AHEAD {
+            let items = run.parse::<T>(rows, &mut origins);
+            run.write_chunk(items).await.context(STOPPED)?;
+            observer.progress(reader.bytes_read());
+            rows = read_chunk(&mut reader).with_context(in_file)?;
+            if flush.is_finished() {
+                break;
             }
         }
-        // The chunk before is flushed while this one is written.
-        let (written, flushed) =
-            join(run.write_chunk(items), store.flush_completely(Retention::Brief)).await;
-        written
-            .and(flushed.map_err(Into::into))
-            .context("the import stopped, and can be run again to finish")?;
+        flush.await?.context(STOPPED)?;
         if !options.dry_run {
             run.recent[1] = std::mem::take(&mut run.recent[0]);
         }
-        observer.progress(reader.bytes_read());
-        rows = read_chunk(&mut reader).with_context(in_file)?;
     }
     for place in run.waiting.release_all() {
         let (line, _): (u64, T) = run.waiting.read(place)?;
@@ -147,6 +151,17 @@ impl Run<'_> {
     fn refuse(&mut self, line: u64, cause: &str) {
         self.summary.refused += 1;
         self.observer.refused(line, cause);
+    }
+
+    fn parse<T: Item>(&mut self, rows: Vec<Numbered>, origins: &mut Origins) -> Vec<(u64, T)> {
+        let mut items = Vec::with_capacity(rows.len());
+        for (line, row) in rows {
+            match row.map_err(Refusal).and_then(|row| T::parse(&row, self.options, origins)) {
+                Ok(item) => items.push((line, item)),
+                Err(Refusal(cause)) => self.refuse(line, &cause),
+            }
+        }
+        items
     }
 
     /// Writes the items, then up to a chunk of the replies that were waiting for them.

@@ -32,7 +32,7 @@ const SETTINGS: &str = "
     SELECT concat_ws(' ', 'vote', article_id, user_id), vote::text FROM article_votes UNION ALL
     SELECT concat_ws(' ', 'like', comment_id, user_id), '1' FROM comment_likes UNION ALL
     SELECT concat_ws(' ', 'stars', game_id, user_id), stars::text FROM ratings UNION ALL
-    SELECT concat_ws(' ', 'tried', game_id, user_id), '1' FROM shelves WHERE trial_time IS NOT NULL UNION ALL
+    SELECT concat_ws(' ', 'tried', game_id, user_id), '1' FROM players WHERE trial_time IS NOT NULL UNION ALL
     SELECT concat_ws(' ', 'deleted', id), '1' FROM comments WHERE deleted";
 
 #[derive(Default)]

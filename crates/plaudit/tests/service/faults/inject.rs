@@ -122,7 +122,8 @@ impl Rig {
                 trap.release();
             }
             Fault::CutAfterAScriptRan => {
-                let trap = to_redis.trap_reply("request_id");
+                // Only a commit has this field.
+                let trap = to_redis.trap_reply("changed");
                 trap.sprung().await;
                 trap.sever();
             }

@@ -1,4 +1,4 @@
-//! Changes that are parked, because Redis has no key for them.
+//! Changes that wait for a reader: moves in lists, which are logged, and imported records.
 
 use crate::prelude::*;
 
@@ -12,24 +12,55 @@ async fn site_with_games(count: usize) -> (Site, Vec<String>) {
 }
 
 #[tokio::test]
-async fn a_list_gets_no_key_until_it_is_read_or_has_changed_often() {
-    let (site, games) = site_with_games(8).await;
-    let (ada, bob) = (site.user("ada"), site.user("bob"));
-    let keys_of = async |user| site.stores.redis.survey(user, "EXISTS").await.len();
-    ada.call(shelve(&games[0], Shelf::Tried, true)).await;
-    assert_eq!(keys_of(":ada").await, 0);
-    assert_eq!(ids!(ada.page(shelf(Shelf::Tried)).await), games[..1]);
-    assert!(keys_of(":ada").await >= 2, "the shelf and its size");
-
-    for present in [true, false].repeat(4) {
-        bob.call(shelve(&games[0], Shelf::Tried, present)).await;
+async fn a_list_gets_no_key_until_it_is_read() {
+    let (site, games) = site_with_games(1).await;
+    let ada = site.user("ada");
+    for present in [true, false, true].repeat(3) {
+        ada.call(shelve(&games[0], Shelf::Tried, present)).await;
     }
-    assert_eq!(keys_of(":bob").await, 2);
-    assert_eq!((bob.page(shelf(Shelf::Tried)).await, bob.profile().await.tried_count), (vec![], 0));
+    assert_eq!(site.stores.redis.survey(":ada", "EXISTS").await, []);
+    assert_eq!(ids!(ada.page(shelf(Shelf::Tried)).await), games);
+    assert_ne!(site.stores.redis.survey(":ada", "EXISTS").await, []);
+    assert_eq!(ada.profile().await.tried_count, 1);
 }
 
 #[tokio::test]
-async fn what_is_parked_before_and_during_a_flush_counts_once() {
+async fn a_flush_catches_up_the_lists_that_nobody_has_read_since_they_changed() {
+    let (site, games) = site_with_games(3).await;
+    let ada = site.user("ada");
+    ada.call(shelve(&games[0], Shelf::Tried, true)).await;
+    site.flush().await;
+    assert_eq!(ids!(ada.page(shelf(Shelf::Tried)).await), games[..1]);
+
+    for (id, present) in games.iter().zip([false, true, true]) {
+        ada.call(shelve(id, Shelf::Tried, present)).await;
+        site.flush().await;
+    }
+    assert_eq!(site.stores.redis.survey(":log:", "LLEN").await, []);
+    assert_eq!(ids!(ada.page(shelf(Shelf::Tried)).await), reversed(&games[1..]));
+    assert_eq!(ada.profile().await.tried_count, 2);
+}
+
+#[tokio::test]
+async fn a_list_that_outlives_a_restart_of_redis_is_not_trusted() {
+    let mut site = Site::with(Options::single()).await;
+    let (first, ada) = (game_with_comments(&site, 1).await[0], site.user("ada"));
+    let newest = || comments("g", CommentOrder::New);
+    assert_eq!(ids!(site.page(newest()).await), [first]);
+    // A rewrite takes in the keys that the append-only file is otherwise spared.
+    site.stores.redis.run::<()>(0, &["BGREWRITEAOF"]).await;
+    let is_rewritten = async || site.stores.redis.figure("aof_rewrite_in_progress").await == 0;
+    eventually("the file is rewritten", is_rewritten).await;
+
+    let second = ada.say(comment("g", "Later")).await;
+    ada.call(delete_comment("g", first)).await;
+    site.flush().await;
+    site.stores.redis.restart(0).await;
+    assert_eq!(ids!(site.page(newest()).await), [second]);
+}
+
+#[tokio::test]
+async fn what_is_logged_before_and_during_a_flush_counts_once() {
     let (site, games) = site_with_games(20).await;
     let (reader, other) = (site.user("reader"), site.user("other"));
     let try_out = async |games: &[String]| {
@@ -47,7 +78,7 @@ async fn what_is_parked_before_and_during_a_flush_counts_once() {
     site.age_to(Aging::Expired).await;
     try_out(&games[16..18]).await;
 
-    let trap = site.stores.to_postgres.trap_request("MERGE INTO shelves");
+    let trap = site.stores.to_postgres.trap_request("MERGE INTO players");
     tokio::join!(site.flush(), async {
         trap.sprung().await;
         try_out(&games[18..]).await;
@@ -65,7 +96,7 @@ async fn a_list_that_is_read_during_a_flush_is_released_by_it() {
     let (site, games) = site_with_games(1).await;
     let ada = site.user("ada");
     ada.call(shelve(&games[0], Shelf::Tried, true)).await;
-    let trap = site.stores.to_postgres.trap_request("MERGE INTO shelves");
+    let trap = site.stores.to_postgres.trap_request("MERGE INTO players");
     tokio::join!(site.flush(), async {
         trap.sprung().await;
         site.user("bob").call(view(&games[0], 1)).await;
@@ -77,7 +108,7 @@ async fn a_list_that_is_read_during_a_flush_is_released_by_it() {
 }
 
 #[tokio::test]
-async fn the_flush_after_a_failed_one_leaves_nothing_parked() {
+async fn the_flush_after_a_failed_one_leaves_nothing_logged() {
     let (site, games) = site_with_games(1).await;
     site.user("ada").say(comment(&games[0], "Before")).await;
     site.sql("ALTER TABLE comments RENAME TO misplaced").await;
@@ -91,7 +122,7 @@ async fn the_flush_after_a_failed_one_leaves_nothing_parked() {
 }
 
 #[tokio::test]
-async fn a_refused_row_stays_in_the_lists_that_it_was_parked_for() {
+async fn a_refused_row_stays_in_the_lists_after_their_logs_have_gone() {
     let (site, games) = site_with_games(1).await;
     site.sql("ALTER TABLE comments ADD CHECK (text <> 'Rude')").await;
     let rude = site.user("ada").say(comment(&games[0], "Rude")).await;
