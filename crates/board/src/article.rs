@@ -33,13 +33,13 @@ pub struct Headline {
     pub update_time: i64,
     /// Whether it has an [`ArticleText`] that is not empty.
     pub has_text: bool,
-    /// Set as an imported article is created.
-    #[serde(flatten, skip_deserializing)]
+    /// What an imported article brought with it. An edit keeps it, since Postgres may not have it yet.
+    #[serde(flatten)]
     pub imported: Option<Imprint<BaseVotes>>,
 }
 
 /// The votes that an imported article had, by nobody in particular.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct BaseVotes {
     /// Its upvotes.
     pub base_upvotes: u32,

@@ -42,13 +42,13 @@ pub(crate) struct Words {
     pub author_title: String,
     pub reply_to: String,
     pub update_time: i64,
-    /// Set as an imported comment is created.
-    #[serde(flatten, skip_deserializing)]
+    /// What an imported comment brought with it. An edit keeps it, since Postgres may not have it yet.
+    #[serde(flatten)]
     pub imported: Option<Imprint<BaseLikes>>,
 }
 
 /// The likes that an imported comment had, by nobody in particular.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct BaseLikes {
     /// How many.
     pub base_likes: u32,

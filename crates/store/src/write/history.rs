@@ -1,4 +1,4 @@
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// What an imported record brings with it.
 pub struct History<Counts> {
@@ -8,8 +8,8 @@ pub struct History<Counts> {
     pub imprint: Imprint<Counts>,
 }
 
-/// Fields of a new record's content that go to Postgres and are never read back.
-#[derive(Clone, Serialize)]
+/// Fields of a new record's content that Postgres keeps, and that a load leaves out.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Imprint<Counts> {
     /// The votes or likes that it had, by nobody in particular.
     #[serde(flatten)]
