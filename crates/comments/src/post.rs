@@ -79,6 +79,8 @@ impl Draft {
             if let Some(first) = tx.recall(&self.request) {
                 return Ok::<_, Error>(Created::Repeated(first));
             }
+            // A game that would refuse it anyway says so before the quota does.
+            self.open_game(tx)?;
             tx.spend(&self.user, quota)?;
             let row = self.create(tx, None)?;
             tx.remember(&self.request, row.id.get());
@@ -99,13 +101,18 @@ impl Draft {
             .await
     }
 
+    fn open_game(&self, tx: &mut Transaction) -> Result<Game, Error> {
+        let game = Game::find(tx, &self.game_id)?;
+        game.check_unlocked()?;
+        Ok(game)
+    }
+
     fn create(
         &self,
         tx: &mut Transaction,
         history: Option<&History<BaseLikes>>,
     ) -> Result<Row<Comment>, Error> {
-        let mut game = Game::find(tx, &self.game_id)?;
-        game.check_unlocked()?;
+        let mut game = self.open_game(tx)?;
         let time = history.and_then(|history| history.create_time).unwrap_or(tx.now());
         let imported = history.map(|history| history.imprint.clone());
         let mut state = Comment {
