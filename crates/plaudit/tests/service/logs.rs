@@ -154,3 +154,50 @@ async fn an_imported_comment_can_be_read_and_liked_before_postgres_has_it() {
     assert_eq!((hot.len(), hot[0].like_count), (1_500, 8));
     site.verify().await;
 }
+
+#[tokio::test]
+async fn an_import_that_is_edited_before_postgres_has_it_keeps_its_likes_and_its_origin() {
+    let (site, games) = site_with_games(1).await;
+    site.sql("ALTER TABLE comments ADD CHECK (text <> 'Rude')").await;
+    let rows = "game_id,author,text,like_count\ngame-0,ada,Rude,7\n";
+    std::fs::write(site.stores.dir().join("file"), rows).unwrap();
+    site.stores.run(PLAUDIT, "import comments file").await.unwrap_err();
+
+    let comment_id = site.page(comments(&games[0], CommentOrder::New)).await[0].id;
+    let (game_id, text) = (games[0].clone(), Some("Polite".into()));
+    site.user("ada").call(v1::UpdateCommentRequest { game_id, comment_id, text, stars: None }).await;
+    site.stores.run(PLAUDIT, "import comments file").await.unwrap();
+    assert_eq!(site.sql("SELECT text, base_likes FROM comments").await, ["Polite|7"]);
+    site.verify().await;
+}
+
+#[tokio::test]
+async fn a_refused_rank_is_forgotten_once_its_own_row_is_taken() {
+    let (site, games) = site_with_games(1).await;
+    site.sql("ALTER TABLE players ADD CHECK (trial_time IS NULL)").await;
+    let (ada, bob) = (site.user("ada"), site.user("bob"));
+    for user in [&ada, &bob] {
+        user.call(shelve(&games[0], Shelf::Tried, true)).await;
+    }
+    assert_eq!(site.admin().call(v1::FlushRequest {}).await.set_aside_count, 2);
+    bob.call(shelve(&games[0], Shelf::Tried, false)).await;
+    assert_eq!(site.admin().call(v1::FlushRequest {}).await.set_aside_count, 1);
+
+    site.stores.redis.expire().await;
+    assert_eq!(ids!(ada.page(shelf(Shelf::Tried)).await), games);
+    assert_eq!(site.stores.redis.mentions("tried:bob").await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_full_redis_keeps_no_list_that_a_reader_makes() {
+    let site = Site::with(Options::single()).await;
+    site.stores.redis.run::<()>(0, &["CONFIG", "SET", "maxmemory", "1"]).await;
+    let readers = std::cell::Cell::new(0);
+    eventually("new lists are kept only briefly", async || {
+        let name = format!("reader-{}-", readers.replace(readers.get() + 1));
+        assert_eq!(site.user(&name).profile().await.tried_count, 0);
+        let lists = site.stores.redis.survey(&name, "PTTL").await;
+        !lists.is_empty() && lists.iter().all(|(_, ttl)| *ttl <= 500)
+    })
+    .await;
+}

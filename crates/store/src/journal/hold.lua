@@ -10,8 +10,7 @@ local logs = require('logs')
 local function hold(entry, name, is_held)
   local sequence, _, moves = logs.find(entry, name)
   for rank, member in moves do
-    -- A mark is in its own user's lists only.
-    if is_held[member .. '\0'] or is_held[member .. '\0' .. name:match(':(.*)')] then
+    if is_held(name, member) then
       local ranks = cmsgpack.unpack(redis.call('HGET', keys.held_ranks, name) or '') or {}
       if not ranks[member] or ranks[member][2] < sequence then
         ranks[member] = { rank, sequence }
@@ -25,10 +24,7 @@ return batch.each(function(op)
   if op.cut.stamp.sequence < head.released then
     return { lists = {} }
   end
-  local is_held = {}
-  for _, held in ipairs(op.held) do
-    is_held[held.id .. '\0' .. held.user] = true
-  end
+  local is_held = logs.holders(op.held)
   local next_place = logs.walk_sealed(op, false, function(entry, name)
     hold(entry, name, is_held)
   end)

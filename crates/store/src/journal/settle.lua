@@ -6,15 +6,17 @@
 local batch = require('batch')
 local head = require('head')
 local keys = require('keys')
+local logs = require('logs')
 local parking = require('parking')
 
--- Forgets the ranks of the rows that Postgres has since taken.
-local function keep_ranks(is_held)
+-- Forgets the ranks of the rows that Postgres has since taken. Those past the cut are another
+-- flush's to judge.
+local function keep_ranks(is_held, cut)
   local lists = redis.call('HGETALL', keys.held_ranks)
   for i = 1, #lists, 2 do
     local ranks = cmsgpack.unpack(lists[i + 1])
-    for member in pairs(ranks) do
-      ranks[member] = is_held[member] and ranks[member]
+    for member, rank in pairs(ranks) do
+      ranks[member] = (rank[2] > cut or is_held(lists[i], member)) and rank or nil
     end
     if next(ranks) then
       redis.call('HSET', keys.held_ranks, lists[i], cmsgpack.pack(ranks))
@@ -31,13 +33,11 @@ return batch.each(function(op)
     redis.call('HSET', keys.head, 'released', cut.sequence, 'flush_time', head.clock(),
       'set_aside', #op.held, 'error', op.problem)
     redis.call('UNLINK', keys.held, keys.recent)
-    local is_held = {}
     for _, held in ipairs(op.held) do
-      is_held[held.id] = true
       redis.call('SADD', keys.held, held.key)
       parking.claim(held.key)
     end
-    keep_ranks(is_held)
+    keep_ranks(logs.holders(op.held), cut.sequence)
     if head.sealed and head.generation <= cut.sequence then
       redis.call('UNLINK', parking.lot(head.sealed))
     end

@@ -29,6 +29,18 @@ function logs.find(entry, name)
   end
 end
 
+-- Given the `Held` rows, returns a function that tells whether one of them ranks `member` in the list
+-- `name`. A mark does so in its own user's lists only.
+function logs.holders(held)
+  local is_held = {}
+  for _, row in ipairs(held) do
+    is_held[row.id .. '\0' .. row.user] = true
+  end
+  return function(name, member)
+    return is_held[member .. '\0'] or is_held[member .. '\0' .. name:match(':(.*)')]
+  end
+end
+
 -- Whether the logs that the flush with this `Cut` found sealed are still there.
 function logs.is_sealed(cut)
   return head.sealed and cut.stamp.epoch == head.epoch and cut.generation == head.generation

@@ -98,6 +98,10 @@ function moves.each(handle)
     if spent > before or next(ranks) or list.size and not list.holder then
       store(list, ranks)
     end
+    if not is_current then
+      -- However long it takes, it must not expire and start over.
+      batch.locally('PEXPIRE', list.key, batch.cache_ttl, 'GT')
+    end
     local progress = is_current and { ready = { reply = handle(list, op) } } or 'behind'
     if is_new and list.holder then
       batch.locally('SETBIT', keys.read_logs, ref.log, 1)

@@ -20,6 +20,10 @@ impl Info {
         self.text("master_replid")
     }
 
+    pub fn is_full(&self) -> bool {
+        self.memory_percent() >= 100
+    }
+
     pub fn is_primary(&self) -> bool {
         self.text("role") == "master"
     }

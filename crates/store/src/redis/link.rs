@@ -19,6 +19,8 @@ use crate::{
 /// Calls are held and retried for this long into an outage. After that they fail at once.
 const PATIENCE: Duration = Duration::from_secs(2);
 const RETRY_DELAY: Duration = Duration::from_millis(25);
+/// A list must be made to be read, even in a full Redis. There it is kept for just this long.
+const TTL_WHEN_FULL_MS: &str = "500";
 const REPLICA_TIMEOUT_MS: u32 = 2_000;
 
 pub(crate) struct Link {
@@ -150,7 +152,8 @@ impl Link {
         for family in &program.families {
             eval.arg(family.prefix(self.partition));
         }
-        eval.arg(&session.history).arg(&self.cache_ttl_ms).arg(replicate);
+        let cache_ttl_ms = if session.is_full() { TTL_WHEN_FULL_MS } else { &self.cache_ttl_ms };
+        eval.arg(&session.history).arg(cache_ttl_ms).arg(replicate);
         eval
     }
 }

@@ -28,6 +28,7 @@ pub(super) struct Session {
     pub history: String,
     pub closed: CancellationToken,
     replicated: AtomicBool,
+    full: AtomicBool,
     address: ConnectionAddr,
 }
 
@@ -63,8 +64,8 @@ impl Session {
         info.check(managed)?;
 
         let replicated = (primary.has_heir || info.has_replica()).into();
-        let history = info.history();
-        let session = Arc::new(Self { reads, writes, history, closed, replicated, address });
+        let (history, full) = (info.history(), info.is_full().into());
+        let session = Arc::new(Self { reads, writes, history, closed, replicated, full, address });
         tokio::spawn(Self::supervise(Arc::downgrade(&session), topology.clone(), partition));
         Ok(session)
     }
@@ -72,6 +73,11 @@ impl Session {
     /// Whether a write must reach a replica before it is acknowledged.
     pub fn is_replicated(&self) -> bool {
         self.replicated.load(Relaxed)
+    }
+
+    /// Whether Redis was at its limit of memory a moment ago.
+    pub fn is_full(&self) -> bool {
+        self.full.load(Relaxed)
     }
 
     /// Notices replicas that come and go, and a failover that leaves the connections open.
@@ -95,6 +101,7 @@ impl Session {
                     return session.closed.cancel();
                 }
                 session.replicated.store(has_heir || info.has_replica(), Relaxed);
+                session.full.store(info.is_full(), Relaxed);
             }
         }
     }
