@@ -78,6 +78,8 @@ async fn a_file_gives_the_same_articles_however_it_was_saved() {
         ARTICLES
             .replace("1376564734", "2013-08-15 13:05:34+02:00")
             .replace("1376651134", "1376651134000"),
+        format!("{header}\n\u{feff}{ARTICLES}"),
+        ARTICLES.replace(",,News", ",\\N,{News}").replace("news|rust", "{news,rust}"),
         json.to_owned(),
     ];
     let mut results = Vec::new();
@@ -148,6 +150,14 @@ const UNCLEAR: &[(&str, &[u8], &str, &str)] = &[
         "",
         r#"line 1: create_time "" is empty"#,
     ),
+    (
+        "comments",
+        b"game_id,text,stars\ng,Great\nreally,5\n",
+        "",
+        "line 3: it has 2 cells and the header has 3",
+    ),
+    ("comments", b"game_id,text,author\ng,A,NULL\n", "", "could be a name or stand for none"),
+    ("articles", b"title;text;groups\nA;B;{a,\"b c\"}\n", "", "is not a plain list"),
     ("comments", b"game_id,text\n730.0,A\n", "", "saved with a point"),
     ("comments", b"game_id, text\ng, \"A\"\n", "", "has a space before it"),
     ("articles", b"\n", "", "the file is empty"),
@@ -172,6 +182,26 @@ async fn what_cannot_be_read_for_sure_is_named() {
         site.sql("SELECT count(*) FROM articles UNION ALL SELECT count(*) FROM games").await,
         ["0", "0"]
     );
+}
+
+#[tokio::test]
+async fn what_stars_mean_is_judged_from_the_whole_file() {
+    let site = Site::start().await;
+    let sorted =
+        |last| format!("game_id,text,stars\n{}g,Last,{last}\n", "g,Good,1\n".repeat(25_000));
+    let report = import(&site, "comments", sorted(0), "").await.unwrap_err();
+    assert!(report.contains("stars has only 0 and 1"), "{report}");
+    assert_eq!(site.sql("SELECT count(*) FROM games").await, ["0"]);
+    let report = import(&site, "comments", sorted(2), "--dry-run").await.unwrap();
+    assert!(report.starts_with("Would import 25001 comments"), "{report}");
+}
+
+#[tokio::test]
+async fn ids_that_differ_only_in_spelling_or_game_are_different_rows() {
+    let site = Site::start().await;
+    let file = "id,game_id,text\n7,g,A\n07,g,B\n+7,g,C\n8,g,D\n7,h,E\n";
+    import(&site, "comments", file, "").await.unwrap();
+    assert_eq!(site.sql("SELECT count(DISTINCT author) FROM comments").await, ["5"]);
 }
 
 #[tokio::test]

@@ -10,6 +10,8 @@ impl Row {
     pub fn new(columns: &Columns, cells: Vec<Option<String>>) -> Self {
         let fields = columns.names().zip(cells).zip(columns.constants()).filter_map(
             |((name, cell), constant)| {
+                // Databases write this for a null, in any column.
+                let cell = cell.map(|cell| if cell == "\\N" { String::new() } else { cell });
                 let constant =
                     constant.filter(|_| cell.as_ref().is_none_or(|cell| cell.trim().is_empty()));
                 Some((name, constant.cloned().or(cell)?))
@@ -40,9 +42,7 @@ impl Row {
     /// A field that is not text, where databases and spreadsheets have ways to write "nothing".
     pub fn value(&self, field: &str) -> Option<&str> {
         let is_nothing = |word: &str| {
-            ["null", "none", "nan", "na", "n/a", "\\n"]
-                .iter()
-                .any(|it| word.eq_ignore_ascii_case(it))
+            ["null", "none", "nan", "na", "n/a"].iter().any(|it| word.eq_ignore_ascii_case(it))
         };
         self.word(field).filter(|word| !is_nothing(word))
     }
@@ -53,11 +53,15 @@ impl Row {
         Some(id.strip_suffix(".0").filter(|whole| is_digits(whole)).unwrap_or(id))
     }
 
-    /// A game's or a user's ID. Any text can be one, so `730.0` may or may not stand for `730`.
+    /// A game's or a user's ID. Any text can be one, so `730.0` may or may not stand for `730`, and
+    /// `NULL` for none.
     pub fn name(&self, field: &str) -> Result<Option<&str>, String> {
         match self.word(field) {
             Some(word) if word.strip_suffix(".0").is_some_and(is_digits) => Err(format!(
                 "{field} {word:?} looks like a number that was saved with a point; save the column as text"
+            )),
+            Some(word) if word.eq_ignore_ascii_case("null") => Err(format!(
+                "{field} {word:?} could be a name or stand for none; for none, leave the cell empty"
             )),
             word => Ok(word),
         }
@@ -89,9 +93,17 @@ impl Row {
         }
     }
 
-    /// A JSON array, or names with commas, semicolons or bars between them.
+    /// A JSON or Postgres array, or names with commas, semicolons or bars between them.
     pub fn names(&self, field: &str) -> Result<Vec<String>, String> {
-        let names = self.word(field).unwrap_or_default();
+        let names = self.name(field)?.unwrap_or_default();
+        let names = match names.strip_prefix('{').and_then(|names| names.strip_suffix('}')) {
+            Some(inner) if inner.contains(['"', ':']) => {
+                return Err(format!(
+                    "{field} {names:?} is not a plain list; write it as a JSON array"
+                ));
+            }
+            inner => inner.unwrap_or(names),
+        };
         if names.starts_with('[') {
             return serde_json::from_str(names)
                 .map_err(|_| format!("{field} {names:?} is not a JSON array of names"));
@@ -120,6 +132,9 @@ pub(super) fn is_digits(text: &str) -> bool {
 /// three digits groups thousands, unless those digits are all zero and could be either.
 fn whole_number(word: &str) -> Result<i64, &'static str> {
     const NOT_WHOLE: &str = "is not a whole number";
+    if let Ok(plain) = word.parse() {
+        return Ok(plain);
+    }
     let digits = word.strip_prefix(['-', '\u{2212}']);
     let sign = if digits.is_some() { -1 } else { 1 };
     let digits = digits.or(word.strip_prefix('+')).unwrap_or(word);

@@ -1,4 +1,3 @@
-use anyhow::{Result, ensure};
 use plaudit_api::v1::{self, ErrorReason};
 use plaudit_comments::{Author, BaseLikes, Draft};
 use plaudit_games::Upsert;
@@ -88,22 +87,6 @@ impl Item for Comment {
         };
         Draft::parse(comment.author(), &comment.request(comment.parent.is_some().into()))?;
         Ok(comment)
-    }
-
-    fn check_sample(rows: &[&Row]) -> Result<()> {
-        let stars: Vec<_> =
-            rows.iter().filter_map(|row| row.number::<i64>("stars").ok().flatten()).collect();
-        ensure!(
-            !(stars.contains(&0) && stars.contains(&1) && stars.iter().all(|&stars| stars <= 1)),
-            "stars has only 0 and 1, and 1 could be one star or a recommendation; write 1 to 5, or true and false"
-        );
-        ensure!(
-            !["id", "parent_id"]
-                .iter()
-                .all(|field| rows.iter().any(|row| row.id(field) == Some("0"))),
-            "a row has the id 0, so a parent_id of 0 could mean that row or none; give it another id"
-        );
-        Ok(())
     }
 
     fn origin(&self) -> Option<Origin> {

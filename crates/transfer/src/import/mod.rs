@@ -8,6 +8,7 @@ mod articles;
 mod cell;
 mod columns;
 mod comments;
+mod doubts;
 mod games;
 mod lines;
 mod origin;

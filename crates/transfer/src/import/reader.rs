@@ -145,7 +145,9 @@ impl Reader {
                         return Ok(None);
                     }
                     let line = records.get_mut().line_of(&record);
-                    if record.iter().all(|cell| cell.trim_ascii().is_empty()) || record == *header {
+                    if record.iter().all(|cell| cell.trim_ascii().is_empty())
+                        || is_repeated(&record, header)
+                    {
                         continue;
                     }
                     if !records.get_ref().is_well_quoted(records.position().byte()) {
@@ -190,6 +192,16 @@ fn find_header(sample: &[u8], columns: &Columns) -> (u8, usize) {
     best.1
 }
 
+/// Files that were joined repeat their header, each with its own byte-order mark.
+fn is_repeated(record: &ByteRecord, header: &ByteRecord) -> bool {
+    let is_same = |(cell, name): (&[u8], &[u8])| {
+        let marked = cell.strip_prefix("\u{feff}".as_bytes());
+        cell == name
+            || marked.is_some_and(|cell| cell == name || cell == [b"\"", name, b"\""].concat())
+    };
+    record.len() == header.len() && record.iter().zip(header).all(is_same)
+}
+
 fn table_cells(
     record: &ByteRecord,
     header: &ByteRecord,
@@ -201,6 +213,12 @@ fn table_cells(
     if record.iter().skip(width).any(|cell| !cell.trim_ascii().is_empty()) {
         return Err(format!(
             "it has {} cells and the header has {width}; a cell with a separator needs quotation marks",
+            record.len()
+        ));
+    }
+    if header.iter().skip(record.len()).any(|name| !name.trim_ascii().is_empty()) {
+        return Err(format!(
+            "it has {} cells and the header has {width}; it may be cut short, or a cell with a line break needs quotation marks",
             record.len()
         ));
     }

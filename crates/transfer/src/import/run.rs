@@ -14,6 +14,7 @@ use super::{
     Observer, Options, Summary,
     cell::Row,
     columns::{Columns, Fields},
+    doubts::Doubts,
     origin::{Origin, Origins},
     reader::{Numbered, Reader},
     waiting::Waiting,
@@ -36,11 +37,6 @@ pub(super) trait Item: Serialize + DeserializeOwned {
 
     /// Applies every rule that needs no store.
     fn parse(row: &Row, options: &Options, origins: &mut Origins) -> Result<Self, Refusal>;
-
-    /// Stops an import whose first rows show that the whole file would be misread.
-    fn check_sample(_rows: &[&Row]) -> Result<()> {
-        Ok(())
-    }
 
     fn origin(&self) -> Option<Origin> {
         None
@@ -101,10 +97,17 @@ pub(super) async fn run<T: Item>(
     observer: &dyn Observer,
 ) -> Result<Summary> {
     let in_file = || path.display().to_string();
-    let mut reader = Reader::open(path, Columns::new(T::FIELDS, options)?).with_context(in_file)?;
-    let mut rows = read_chunk(&mut reader).with_context(in_file)?;
-    T::check_sample(&rows.iter().filter_map(|(_, row)| row.as_ref().ok()).collect::<Vec<_>>())
-        .with_context(in_file)?;
+    let open = || Reader::open(path, Columns::new(T::FIELDS, options)?).with_context(in_file);
+    let (mut reader, mut doubts) = (open()?, Doubts::default());
+    let mut rows = read_chunk(&mut reader, &mut doubts).with_context(in_file)?;
+    // In a sorted file the answer may be far down. A pipe can't be read twice to find it.
+    if doubts.is_open() && path.is_file() {
+        let mut ahead = open()?;
+        while doubts.is_open()
+            && !read_chunk(&mut ahead, &mut doubts).with_context(in_file)?.is_empty()
+        {}
+    }
+    doubts.check().with_context(in_file)?;
 
     let importing = store.begin_import().await?;
     let (summary, recent, waiting, released) = Default::default();
@@ -119,7 +122,8 @@ pub(super) async fn run<T: Item>(
             let items = run.parse::<T>(rows, &mut origins);
             run.write_chunk(items).await.context(STOPPED)?;
             observer.progress(reader.bytes_read());
-            rows = read_chunk(&mut reader).with_context(in_file)?;
+            rows = read_chunk(&mut reader, &mut doubts).with_context(in_file)?;
+            doubts.check().with_context(in_file)?;
             if flush.is_finished() {
                 break;
             }
@@ -137,13 +141,14 @@ pub(super) async fn run<T: Item>(
     Ok(run.summary)
 }
 
-fn read_chunk(reader: &mut Reader) -> Result<Vec<Numbered>> {
+fn read_chunk(reader: &mut Reader, doubts: &mut Doubts) -> Result<Vec<Numbered>> {
     let (mut rows, mut bytes) = (Vec::<Numbered>::new(), 0);
     while rows.len() < CHUNK_ROWS && bytes < CHUNK_BYTES {
         let Some(row) = reader.next()? else { break };
         bytes += row.1.as_ref().map_or(0, Row::bytes);
         rows.push(row);
     }
+    doubts.note(&rows);
     Ok(rows)
 }
 
@@ -245,6 +250,7 @@ impl Run<'_> {
             }
         }
         if let Some(table) = T::TABLE.filter(|_| !unknown.is_empty()) {
+            unknown.sort_unstable();
             known.extend(self.importing.find(table, &unknown).await?);
         }
         Ok(known)
