@@ -10,7 +10,7 @@ use crate::{
     gate::Gate,
     lists, marks,
     misses::Misses,
-    postgres::{Installation, Postgres},
+    postgres::{Installation, Postgres, bounded, composed},
     recent::Recent,
     records,
     redis::{Link, Topology},
@@ -99,10 +99,15 @@ impl Store {
         stream::iter(self.partitions().map(Ok)).try_for_each_concurrent(4, check).await
     }
 
-    /// Whether nothing has ever been written.
+    /// Whether nothing has ever been written or restored.
     pub async fn is_unused(&self) -> Result<bool> {
         let stamps = try_join_all(self.partitions().map(|partition| self.stamp(partition))).await?;
-        Ok(stamps.iter().all(|stamp| stamp.sequence == 0))
+        let has_rows =
+            self.archived().into_iter().map(|it| format!("EXISTS (SELECT FROM {})", it.table));
+        let sql = format!("SELECT {}", has_rows.collect::<Vec<_>>().join(" OR "));
+        let has_rows: bool =
+            bounded(sqlx::query_scalar(composed(sql)).fetch_one(&self.postgres.loads)).await?;
+        Ok(!has_rows && stamps.iter().all(|stamp| stamp.sequence == 0))
     }
 
     /// Every partition.

@@ -156,3 +156,17 @@ async fn an_erase_blocks_only_that_users_writes_and_an_interrupted_one_can_be_fi
     assert_eq!(site.stores.redis.mentions(LEAVER).await, [""; 0]);
     assert_eq!(site.comment("g", story.top).await.like_count, 1);
 }
+
+#[tokio::test]
+async fn an_erased_group_is_not_left_as_the_floor_of_the_directory() {
+    let site = Site::start().await;
+    let leaver = site.user("zq-user");
+    for post in 0..3 {
+        let groups: Vec<_> = (0..20).map(|n| format!("zq-{post}-{n}")).collect();
+        leaver.post(article("A", &groups.iter().map(String::as_str).collect::<Vec<_>>())).await;
+    }
+    site.age_to(Aging::Wiped).await;
+    site.page(v1::ListGroupsRequest::default()).await;
+    site.stores.run(PLAUDIT, "user erase zq-user").await.unwrap();
+    assert_eq!(site.stores.redis.mentions(LEAVER).await, [""; 0]);
+}

@@ -87,6 +87,21 @@ async fn dev_keeps_its_data_and_leaves_nothing_running() {
 }
 
 #[tokio::test]
+async fn the_demo_leaves_a_restored_installation_alone() {
+    let (site, dir, port) = (Site::start().await, tempfile::tempdir().unwrap(), reserve_port());
+    site.admin().call(game("g")).await;
+    site.stores.run(PLAUDIT, "export backup").await.unwrap();
+    let (dev, _) = start_dev(dir.path(), port, &[]).await;
+    let restore = format!("import backup {}", site.stores.dir().join("backup").display());
+    run(PLAUDIT, dir.path(), &[], &restore).await.unwrap();
+    stop_dev(dev, dir.path()).await;
+
+    let (dev, _) = start_dev(dir.path(), port, &["--demo"]).await;
+    assert_eq!(ids!(Client::connect(port).page(chart(GameOrder::Popular)).await), ["g"]);
+    stop_dev(dev, dir.path()).await;
+}
+
+#[tokio::test]
 async fn the_demo_fills_a_new_installation() {
     let (dir, port) = (tempfile::tempdir().unwrap(), reserve_port());
     let (dev, _) = start_dev(dir.path(), port, &["--demo"]).await;

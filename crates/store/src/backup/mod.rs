@@ -23,7 +23,7 @@ struct Manifest {
 }
 
 impl Store {
-    fn archived(&self) -> Vec<&'static Archived> {
+    pub(crate) fn archived(&self) -> Vec<&'static Archived> {
         self.schemas.iter().flat_map(|schema| schema.archived).collect()
     }
 }

@@ -5,7 +5,7 @@
 //! interrupted leaves the site consistent, and is finished by running it again.
 
 use futures_util::{TryStreamExt, future::try_join_all, stream};
-use plaudit_keys::{Name, Partition, UserId};
+use plaudit_keys::{Family, IdKind, Name, Partition, UserId};
 use serde_json::json;
 
 use crate::{
@@ -21,13 +21,16 @@ const AT_ONCE: usize = 32;
 const BLOCK_SECONDS: u32 = 600;
 
 static BLOCK: Script<bool> = Script::new(Effect::Write, include_str!("block.lua"));
-static SWEEP: Script<(String, Vec<Name>)> = Script::new(Effect::Upkeep, include_str!("sweep.lua"));
+static SWEEP: Script<(i64, String, Vec<Name>)> =
+    Script::new(Effect::Upkeep, include_str!("sweep.lua"));
 
 impl Store {
     /// Removes `user` from both stores, and returns how many records that took.
     pub fn erase_user<'a>(&'a self, user: &'a UserId) -> Pending<'a, usize> {
         Box::pin(async move {
             let _turn = self.accounts.enter().await?;
+            // If this can't succeed, the user had better not be locked out.
+            self.flush_completely(Retention::Usual).await?;
             let (mut erased, mut last_step) = (0, None);
             loop {
                 self.block(user, Some(BLOCK_SECONDS)).await?;
@@ -94,17 +97,27 @@ impl Store {
     }
 
     async fn sweep(&self, partition: Partition, user: &UserId) -> Result<()> {
-        let (mut cursor, mut doomed) = (Some("0".to_owned()), Vec::new());
+        let (mut cursor, mut doomed, mut epoch) = (Some("0".to_owned()), Vec::new(), None);
         while cursor.is_some() || !doomed.is_empty() {
             let op = pack(&json!({ "cursor": cursor, "erased": user, "doomed": doomed }))?;
-            let (next, suspects) = self.run(&SWEEP, partition, op).await?;
-            doomed = suspects
-                .iter()
-                .filter(|name| name.is_about(user))
-                .map(|name| name.key(partition))
-                .collect();
+            let (now, next, suspects) = self.run(&SWEEP, partition, op).await?;
+            let own = suspects.iter().filter(|name| name.is_about(user));
+            doomed = own.map(|name| name.key(partition)).collect();
             cursor = Some(next).filter(|next| next != "0");
+            match epoch.replace(now) {
+                // The floor of a list of names may be one that only the user had.
+                None => doomed.extend(self.lists_of_names().map(|list| list.key(partition, ""))),
+                // A cursor means nothing to another server.
+                Some(before) if before != now => (cursor, epoch) = (Some("0".to_owned()), None),
+                Some(_) => {}
+            }
         }
         Ok(())
+    }
+
+    /// The lists for the whole site whose members go by names.
+    fn lists_of_names(&self) -> impl Iterator<Item = &'static Family> + Send + use<'_> {
+        let of_names = self.sources().filter(|source| source.members().id != IdKind::Number);
+        of_names.map(|source| source.family).filter(|list| list.id == IdKind::Unit)
     }
 }

@@ -1,8 +1,9 @@
 -- Takes an erased user's ID out of a stretch of the partition's keys.
 --
 -- Op     { cursor, erased, doomed }; `doomed` are keys of the user's that the step before found
--- Reply  { the next cursor, the names of the keys that may be the user's }
+-- Reply  { the epoch, the next cursor, the names of the keys that may be the user's }
 local batch = require('batch')
+local head = require('head')
 local keys = require('keys')
 
 -- A set of marks may remember that the user has none, or that it is loaded up to them.
@@ -30,7 +31,7 @@ return batch.each(function(op)
     end
   end
   if not op.cursor then
-    return { '0', {} }
+    return { head.epoch, '0', {} }
   end
 
   local cursor, found = batch.scan(op.cursor, 400)
@@ -46,5 +47,5 @@ return batch.each(function(op)
       suspects[#suspects + 1] = keys.name(key)
     end
   end
-  return { cursor, suspects }
+  return { head.epoch, cursor, suspects }
 end)

@@ -12,7 +12,7 @@ local function sample(key, limit)
   local kind = redis.call('TYPE', key).ok
   if kind == 'zset' then
     -- A flush that is under way may yet catch it up and prune it.
-    local list = not head.sealed and ranking.find(key)
+    local list = not head.sealed and head.generation >= head.released and ranking.find(key)
     return list
       and { list = { floor = list.floor, size = list.size, entries = ranking.entries(key, 1, limit) } }
   elseif kind == 'hash' then
