@@ -19,10 +19,12 @@ const MIGRATIONS: &[(&str, &str)] = &[
 ];
 
 /// Every statement is written to walk an index. Statistics lag behind a table that a flush has
-/// just filled, so the planner is told not to consider anything else. The idle timeout frees the
-/// row lock of a worker that hangs.
+/// just filled, and a plan outlives them, so the planner is told not to consider anything else. It
+/// would otherwise go through all of a once small table for each changed row. The idle timeout
+/// frees the row lock of a worker that hangs.
 const SETTINGS: &str = "SET enable_seqscan = off; SET enable_bitmapscan = off; \
-    SET enable_hashjoin = off; SET enable_mergejoin = off; SET enable_sort = off; SET jit = off; \
+    SET enable_hashjoin = off; SET enable_mergejoin = off; SET enable_material = off; \
+    SET enable_memoize = off; SET enable_sort = off; SET jit = off; \
     SET synchronous_commit = on; SET idle_in_transaction_session_timeout = '10s'";
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
