@@ -62,7 +62,7 @@ SELECT partition, list, count(*) FROM (
   UNION ALL SELECT -1, 'groups:' FROM groups
   UNION ALL SELECT -1, unnest(ARRAY['site_' || sorting, 'author_' || sorting || author])
   FROM articles, unnest('{score:,new:,top:}'::text[]) sorting
-) members GROUP BY 1, 2;
+) members GROUP BY 1, 2 HAVING count(*) > 128;
 
 UPDATE counters SET last = {COMMENTS} + 1000000 WHERE name <> 'epoch';
 DO $$ BEGIN EXECUTE (SELECT string_agg(indexdef, '; ') FROM dropped); END $$;

@@ -37,4 +37,4 @@ SELECT partition, list, count(*) FROM (
   UNION ALL SELECT partition, 'user_comments:ada' FROM comments
   UNION ALL SELECT -1, unnest(ARRAY['site_' || sorting, 'author_' || sorting || 'ada'])
   FROM articles, unnest('{score:,new:,top:}'::text[]) sorting
-) members GROUP BY 1, 2;
+) members GROUP BY 1, 2 HAVING count(*) > 128;

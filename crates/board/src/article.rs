@@ -34,7 +34,7 @@ pub struct Headline {
     /// Whether it has an [`ArticleText`] that is not empty.
     pub has_text: bool,
     /// What an imported article brought with it. An edit keeps it, since Postgres may not have it yet.
-    #[serde(flatten)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub imported: Option<Imprint<BaseVotes>>,
 }
 

@@ -1,7 +1,7 @@
 use plaudit_api::v1;
 use plaudit_keys::{GroupName, Keyed, schema};
 use plaudit_server::{Error, Listed, field};
-use plaudit_store::{Fields, Places, Record, Row, Table, Transaction};
+use plaudit_store::{Field::Bigint, Places, Record, Row, Table, Transaction};
 use serde::{Deserialize, Serialize};
 
 /// The most groups that an article can be in.
@@ -66,7 +66,7 @@ pub fn group_names(field: &'static str, spellings: &[String]) -> Result<Vec<Grou
 pub(crate) const GROUPS: Table = Table {
     family: &schema::GROUP.family,
     select: "SELECT name AS id, article_count FROM groups",
+    state: &[Bigint("article_count")],
     content: &[],
-    fields: &[Fields::Bigint(&["article_count"])],
     save: &[include_str!("save_groups.sql")],
 };

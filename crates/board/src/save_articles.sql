@@ -9,9 +9,9 @@ WHEN MATCHED THEN UPDATE SET
 WHEN NOT MATCHED THEN INSERT (
   id, author, groups, upvotes, downvotes, score, deleted, title, link,
   create_time, vote_close_time, update_time,
-  base_upvotes, base_downvotes, import_key, import_digest
+  base_upvotes, base_downvotes, import_scope, import_key, import_digest
 ) VALUES (
   id, author, names, upvotes, downvotes, score, deleted, title, link,
   instant(create_time), instant(vote_close_time), instant(update_time),
-  coalesce(base_upvotes, 0), coalesce(base_downvotes, 0), import_key::uuid, import_digest
+  coalesce(base_upvotes, 0), coalesce(base_downvotes, 0), import_scope, import_key, import_digest
 )

@@ -1,7 +1,10 @@
 //! How articles, their texts, votes and links are kept in Postgres.
 
 use plaudit_keys::schema;
-use plaudit_store::{Fields, Table};
+use plaudit_store::{
+    Field::{Bigint, Boolean, Json, Text, Trailer},
+    Table,
+};
 
 pub(crate) const ARTICLES: Table = Table {
     family: &schema::ARTICLE.family,
@@ -9,22 +12,27 @@ pub(crate) const ARTICLES: Table = Table {
              text <> '' AS has_text, micros(create_time) AS create_time, \
              micros(update_time) AS update_time, micros(vote_close_time) AS vote_close_time \
              FROM articles",
-    content: &["title", "link", "has_text", "update_time"],
-    fields: &[
-        Fields::Bigint(&[
-            "upvotes",
-            "downvotes",
-            "score",
-            "create_time",
-            "vote_close_time",
-            "update_time",
-            "base_upvotes",
-            "base_downvotes",
-            "import_digest",
+    state: &[
+        Text("author"),
+        Json("groups"),
+        Bigint("upvotes"),
+        Bigint("downvotes"),
+        Bigint("score"),
+        Bigint("create_time"),
+        Bigint("vote_close_time"),
+        Boolean("deleted"),
+    ],
+    content: &[
+        Text("title"),
+        Text("link"),
+        Bigint("update_time"),
+        Boolean("has_text"),
+        Trailer(&[
+            Bigint("import_scope"),
+            Bigint("import_key"),
+            Bigint("import_digest"),
+            Trailer(&[Bigint("base_upvotes"), Bigint("base_downvotes")]),
         ]),
-        Fields::Text(&["author", "title", "link", "import_key"]),
-        Fields::Boolean(&["deleted"]),
-        Fields::Json(&["groups"]),
     ],
     save: &[
         include_str!("save_articles.sql"),
@@ -36,23 +44,23 @@ pub(crate) const ARTICLES: Table = Table {
 pub(crate) const TEXTS: Table = Table {
     family: &schema::ARTICLE_TEXT.family,
     select: "SELECT id, text FROM articles",
+    state: &[Text("text")],
     content: &[],
-    fields: &[Fields::Text(&["text"])],
     save: &[include_str!("save_texts.sql")],
 };
 
 pub(crate) const VOTES: Table = Table {
     family: &schema::VOTES.family,
     select: "SELECT article_id AS id, user_id, vote AS value FROM article_votes",
+    state: &[Bigint("value")],
     content: &[],
-    fields: &[Fields::Bigint(&["value"])],
     save: &[include_str!("save_votes.sql")],
 };
 
 pub(crate) const LINKS: Table = Table {
     family: &schema::LINKS.family,
     select: "SELECT period AS id, link_hash AS user_id, article_id AS value FROM article_links",
+    state: &[Bigint("value")],
     content: &[],
-    fields: &[Fields::Bigint(&["value"])],
     save: &[include_str!("save_links.sql")],
 };

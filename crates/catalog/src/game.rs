@@ -1,7 +1,10 @@
 use plaudit_api::v1;
 use plaudit_keys::{GameId, Keyed, Stars, UserId, schema};
 use plaudit_server::{Error, Listed, field};
-use plaudit_store::{Fields, Places, Record, Row, Store, Table, Transaction};
+use plaudit_store::{
+    Field::{Bigint, Boolean, Json, Text},
+    Places, Record, Row, Store, Table, Transaction,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{Player, Refusal, rating, rating::Day};
@@ -118,21 +121,20 @@ pub(crate) const GAMES: Table = Table {
     select: "SELECT id, title, recommend_weight, comments_locked, popularity, download_count, \
              trial_count, like_count, comment_count, pinned_count, starred_comment_counts, \
              star_counts, recent_ratings, rating_rank FROM games",
-    content: &["title"],
-    fields: &[
-        Fields::Bigint(&[
-            "recommend_weight",
-            "popularity",
-            "download_count",
-            "trial_count",
-            "like_count",
-            "comment_count",
-            "pinned_count",
-            "rating_rank",
-        ]),
-        Fields::Text(&["title"]),
-        Fields::Boolean(&["comments_locked"]),
-        Fields::Json(&["starred_comment_counts", "star_counts", "recent_ratings"]),
+    state: &[
+        Bigint("recommend_weight"),
+        Boolean("comments_locked"),
+        Bigint("popularity"),
+        Bigint("download_count"),
+        Bigint("trial_count"),
+        Bigint("like_count"),
+        Bigint("comment_count"),
+        Bigint("pinned_count"),
+        Json("starred_comment_counts"),
+        Json("star_counts"),
+        Json("recent_ratings"),
+        Bigint("rating_rank"),
     ],
+    content: &[Text("title")],
     save: &[include_str!("save_games.sql")],
 };

@@ -3,7 +3,7 @@
 use plaudit_api::v1;
 use plaudit_keys::{GameId, Keyed, Stars, UserId, schema};
 use plaudit_server::{Error, field};
-use plaudit_store::{Fields, MarkSet, Places, Table, Trace, Transaction};
+use plaudit_store::{Field::Bigint, MarkSet, Places, Table, Trace, Transaction};
 use serde::{Deserialize, Serialize};
 
 use crate::Game;
@@ -49,22 +49,15 @@ const MARKS: MarkSet<GameId, Player> =
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Player {
     /// Their rating.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub stars: Option<Stars>,
     /// When they gave it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub rate_time: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     download_time: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     trial_time: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     like_time: Option<i64>,
     /// When they last reviewed it, if they have a live top-level comment on it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub review_time: Option<i64>,
     /// How many of those they have, if any.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub review_count: Option<i64>,
 }
 
@@ -121,16 +114,16 @@ impl Player {
 pub(crate) const PLAYERS: Table = Table {
     family: &schema::PLAYERS.family,
     select: include_str!("select_players.sql"),
+    state: &[
+        Bigint("stars"),
+        Bigint("rate_time"),
+        Bigint("download_time"),
+        Bigint("trial_time"),
+        Bigint("like_time"),
+        Bigint("review_time"),
+        Bigint("review_count"),
+    ],
     content: &[],
-    fields: &[Fields::Bigint(&[
-        "stars",
-        "rate_time",
-        "download_time",
-        "trial_time",
-        "like_time",
-        "review_time",
-        "review_count",
-    ])],
     save: &[include_str!("save_players.sql")],
 };
 

@@ -1,6 +1,5 @@
-SELECT game_id AS id, user_id, json_strip_nulls(json_build_object(
-  'stars', stars, 'rate_time', micros(rate_time),
-  'download_time', micros(download_time), 'trial_time', micros(trial_time),
-  'like_time', micros(like_time), 'review_time', micros(review_time), 'review_count', review_count
-)) AS value
+SELECT game_id AS id, user_id, json_build_array(
+  stars, micros(rate_time), micros(download_time), micros(trial_time), micros(like_time),
+  micros(review_time), review_count
+) AS value
 FROM players

@@ -57,5 +57,6 @@ CREATE TABLE list_sizes (
   list text COLLATE "C",
   size bigint NOT NULL,
   PRIMARY KEY (list, partition)
-) WITH (fillfactor = 80);
-COMMENT ON TABLE list_sizes IS 'The lengths of lists that no other row counts. An empty list has no row.';
+);
+COMMENT ON TABLE list_sizes IS 'The lengths of lists that no other row counts. A short list may have no row.';
+CREATE INDEX list_sizes_of_empty ON list_sizes (partition) WHERE size = 0;

@@ -15,19 +15,20 @@ CREATE TABLE articles (
   deleted boolean NOT NULL,
   base_upvotes bigint NOT NULL DEFAULT 0,
   base_downvotes bigint NOT NULL DEFAULT 0,
-  import_key uuid,
+  import_scope bigint,
+  import_key bigint,
   import_digest bigint
 );
 COMMENT ON TABLE articles IS 'Every article. A deleted one stays, marked; an erased one has no author or words.';
 COMMENT ON COLUMN articles.base_upvotes IS 'Imported upvotes, which have no rows in article_votes.';
-COMMENT ON COLUMN articles.import_key IS 'A hash that tells which row of which source it was imported from.';
-CREATE INDEX articles_by_import_key ON articles (import_key) WHERE import_key IS NOT NULL;
+COMMENT ON COLUMN articles.import_key IS 'With import_scope, tells which row of which source it was imported from.';
+CREATE INDEX articles_by_import_key ON articles (import_scope, import_key) WHERE import_key IS NOT NULL;
 CREATE INDEX articles_of_author_deleted ON articles (author) WHERE deleted;
 CREATE INDEX articles_by_score ON articles (score, id) WHERE NOT deleted;
-CREATE INDEX articles_by_time ON articles (micros(create_time), id) WHERE NOT deleted;
+CREATE INDEX articles_by_time ON articles (create_time, id) WHERE NOT deleted;
 CREATE INDEX articles_by_votes ON articles (votes, id) WHERE NOT deleted;
 CREATE INDEX articles_of_author_by_score ON articles (author, score, id) WHERE NOT deleted;
-CREATE INDEX articles_of_author_by_time ON articles (author, micros(create_time), id) WHERE NOT deleted;
+CREATE INDEX articles_of_author_by_time ON articles (author, create_time, id) WHERE NOT deleted;
 CREATE INDEX articles_of_author_by_votes ON articles (author, votes, id) WHERE NOT deleted;
 
 CREATE TABLE article_votes (
@@ -64,5 +65,5 @@ CREATE TABLE article_groups (
 );
 COMMENT ON TABLE article_groups IS 'Each live article in each of its groups, with what it is ranked by.';
 CREATE INDEX article_groups_by_score ON article_groups (group_name, score, article_id);
-CREATE INDEX article_groups_by_time ON article_groups (group_name, micros(create_time), article_id);
+CREATE INDEX article_groups_by_time ON article_groups (group_name, create_time, article_id);
 CREATE INDEX article_groups_by_votes ON article_groups (group_name, votes, article_id);

@@ -40,13 +40,13 @@ CREATE TABLE players (
 COMMENT ON TABLE players IS
   'What a user has on a game: their rating, and when it went on each of their shelves, or null.';
 CREATE INDEX players_unreviewed ON players (user_id) WHERE review_time IS NULL;
-CREATE INDEX players_downloaded ON players (user_id, partition, micros(download_time), game_id)
+CREATE INDEX players_downloaded ON players (user_id, partition, download_time, game_id)
   WHERE download_time IS NOT NULL;
-CREATE INDEX players_tried ON players (user_id, partition, micros(trial_time), game_id)
+CREATE INDEX players_tried ON players (user_id, partition, trial_time, game_id)
   WHERE trial_time IS NOT NULL;
-CREATE INDEX players_liked ON players (user_id, partition, micros(like_time), game_id)
+CREATE INDEX players_liked ON players (user_id, partition, like_time, game_id)
   WHERE like_time IS NOT NULL;
-CREATE INDEX players_reviewed ON players (user_id, partition, micros(review_time), game_id)
+CREATE INDEX players_reviewed ON players (user_id, partition, review_time, game_id)
   WHERE review_time IS NOT NULL;
 
 CREATE VIEW ratings AS SELECT game_id, user_id, stars, rate_time FROM players WHERE stars IS NOT NULL;

@@ -47,11 +47,12 @@ impl Importing {
         keys: &[u128],
     ) -> Result<HashMap<u128, Imported>> {
         let sql = format!(
-            "SELECT n, id, import_digest FROM unnest($1::text[]) WITH ORDINALITY asked (key, n), \
-             LATERAL (SELECT id, import_digest FROM {table} WHERE import_key = key::uuid LIMIT 1) found"
+            "SELECT n, id, import_digest \
+             FROM unnest($1::bigint[], $2::bigint[]) WITH ORDINALITY asked (scope, key, n), LATERAL ( \
+             SELECT id, import_digest FROM {table} WHERE import_scope = scope AND import_key = key LIMIT 1) found"
         );
-        let query = sqlx::query_as(composed(sql))
-            .bind(keys.iter().map(|key| format!("{key:032x}")).collect::<Vec<_>>());
+        let (high, low): (Vec<_>, Vec<_>) = keys.iter().copied().map(halves).unzip();
+        let query = sqlx::query_as(composed(sql)).bind(high).bind(low);
         let rows: Vec<(i64, i64, i64)> = bounded(query.fetch_all(&mut self.0)).await?;
         let found = rows.into_iter().filter_map(|(n, id, digest)| {
             Some((
@@ -61,4 +62,10 @@ impl Importing {
         });
         Ok(found.collect())
     }
+}
+
+/// An import key as its two columns.
+#[expect(clippy::cast_possible_truncation, reason = "each half keeps its own bits")]
+pub(crate) fn halves(key: u128) -> (i64, i64) {
+    ((key >> 64) as i64, key as i64)
 }

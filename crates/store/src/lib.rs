@@ -37,7 +37,7 @@ pub use imports::{Imported, Importing};
 pub use journal::{Flushed, Retention, Status};
 pub use lists::{List, Page, Pages, Paging, PagingError, View};
 pub use records::{Record, Row};
-pub use schema::{Archived, Fields, Schema, Source, Table, Trace};
+pub use schema::{Archived, Field, Rank, Schema, Source, Table, Trace};
 pub use store::{Config, Store};
 pub use verify::Difference;
 pub use write::{

@@ -43,34 +43,52 @@ pub struct Trace {
 /// How a family of records or marks is kept in Postgres.
 ///
 /// A record's row has `id` and the fields of its state and its content. A mark's row has `id`,
-/// `user_id` and `value`. Times are microseconds since 1970.
+/// `user_id` and `value`, which is a JSON array if the mark has several fields. Times are
+/// microseconds since 1970.
+///
+/// Redis holds fields by position and without their names. So they are listed here in the order of
+/// their struct, and a later release may only add optional ones at the end.
 #[derive(Debug)]
 pub struct Table {
     /// The keys that it backs.
     pub family: &'static Family,
     /// A query for all rows, which the store narrows down. `$1` is the partition's number.
     pub select: &'static str,
-    /// The fields of a record that are content and not state.
-    pub content: &'static [&'static str],
-    /// The fields that are saved. A mark that has no fields of its own is the one field `value`.
-    pub fields: &'static [Fields],
+    /// The fields of a record's state, or of a mark. A mark that is no struct is the one field `value`.
+    pub state: &'static [Field],
+    /// The fields of a record's content.
+    pub content: &'static [Field],
     /// The statements that write changed rows. `$1` is the partition's number, and the table
     /// `changed` has the latest of each row: its `id`, its `user_id` and its fields. Content is null
     /// unless it changed. So is all of a record or a mark that was removed.
     pub save: &'static [&'static str],
 }
 
-/// The names of fields that have one type in SQL.
+/// A field's type in SQL, and its name.
 #[derive(Debug)]
-pub enum Fields {
-    /// Numbers and times.
-    Bigint(&'static [&'static str]),
-    /// Texts.
-    Text(&'static [&'static str]),
-    /// Flags.
-    Boolean(&'static [&'static str]),
-    /// Lists.
-    Json(&'static [&'static str]),
+pub enum Field {
+    /// A number or a time.
+    Bigint(&'static str),
+    /// A text.
+    Text(&'static str),
+    /// A flag.
+    Boolean(&'static str),
+    /// A list.
+    Json(&'static str),
+    /// A struct that comes last, if at all. It is saved and never loaded.
+    Trailer(&'static [Field]),
+}
+
+impl Field {
+    /// `None` for a trailer.
+    pub(crate) fn name(&self) -> Option<&'static str> {
+        match self {
+            Self::Bigint(name) | Self::Text(name) | Self::Boolean(name) | Self::Json(name) => {
+                Some(name)
+            }
+            Self::Trailer(_) => None,
+        }
+    }
 }
 
 /// The members of a family of lists, in Postgres. An index must yield each list's rows by `rank`
@@ -88,10 +106,42 @@ pub struct Source {
     /// If the index has one more column before the rank: that, and how many values it takes from 0
     /// on. A list is then merged from a strand for each.
     pub strands: Option<(&'static str, u8)>,
-    /// A row's rank, as a `bigint` equal to the one that writes give it.
-    pub rank: &'static str,
+    /// What gives a row the same rank as writes do.
+    pub rank: Rank,
     /// The column with a member's ID.
     pub id: &'static str,
+}
+
+/// What an index has of a row's rank.
+#[derive(Clone, Copy, Debug)]
+pub enum Rank {
+    /// A `bigint`.
+    Number(&'static str),
+    /// A `timestamptz`, which stands for its microseconds since 1970.
+    Time(&'static str),
+}
+
+impl Rank {
+    pub(crate) fn indexed(self) -> &'static str {
+        let (Self::Number(indexed) | Self::Time(indexed)) = self;
+        indexed
+    }
+
+    /// Turns what the index has into a `bigint`.
+    pub(crate) fn to_number(self, indexed: &str) -> String {
+        match self {
+            Self::Number(_) => indexed.to_owned(),
+            Self::Time(_) => format!("micros({indexed})"),
+        }
+    }
+
+    /// The other way round.
+    pub(crate) fn to_indexed(self, number: &str) -> String {
+        match self {
+            Self::Number(_) => number.to_owned(),
+            Self::Time(_) => format!("instant({number})"),
+        }
+    }
 }
 
 impl Source {

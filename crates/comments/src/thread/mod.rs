@@ -19,11 +19,9 @@ pub(crate) use tables::TABLES;
 pub(crate) struct Comment {
     /// The ID of what it is about.
     pub subject: GameId,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub parent_id: Option<i64>,
     pub author: UserId,
     pub title_weight: u16,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub stars: Option<Stars>,
     pub like_count: i64,
     pub reply_count: i64,
@@ -43,7 +41,7 @@ pub(crate) struct Words {
     pub reply_to: String,
     pub update_time: i64,
     /// What an imported comment brought with it. An edit keeps it, since Postgres may not have it yet.
-    #[serde(flatten)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub imported: Option<Imprint<BaseLikes>>,
 }
 

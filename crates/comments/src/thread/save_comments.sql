@@ -11,9 +11,10 @@ WHEN MATCHED THEN UPDATE SET
 WHEN NOT MATCHED THEN INSERT (
   id, partition, game_id, parent_id, author, title_weight, stars, like_count, reply_count,
   replier_count, pinned, heat, deleted, deleted_itself, text, author_title, reply_to,
-  create_time, update_time, base_likes, import_key, import_digest
+  create_time, update_time, base_likes, import_scope, import_key, import_digest
 ) VALUES (
   id, $1, subject, parent_id, author, title_weight, stars, like_count, reply_count,
   replier_count, pinned, heat, deleted, deleted, text, author_title, reply_to,
-  instant(create_time), instant(update_time), coalesce(base_likes, 0), import_key::uuid, import_digest
+  instant(create_time), instant(update_time), coalesce(base_likes, 0),
+  import_scope, import_key, import_digest
 )

@@ -1,5 +1,8 @@
 use plaudit_keys::schema;
-use plaudit_store::{Fields, Table};
+use plaudit_store::{
+    Field::{Bigint, Boolean, Text, Trailer},
+    Table,
+};
 
 /// The tables of comments, in the order of a flush.
 pub(crate) const TABLES: &[Table] = &[
@@ -10,38 +13,46 @@ pub(crate) const TABLES: &[Table] = &[
                  text, author_title, reply_to, \
                  micros(create_time) AS create_time, micros(update_time) AS update_time \
                  FROM comments WHERE partition = $1",
-        content: &["text", "author_title", "reply_to", "update_time"],
-        fields: &[
-            Fields::Bigint(&[
-                "parent_id",
-                "title_weight",
-                "stars",
-                "like_count",
-                "reply_count",
-                "replier_count",
-                "heat",
-                "create_time",
-                "update_time",
-                "base_likes",
-                "import_digest",
+        state: &[
+            Text("subject"),
+            Bigint("parent_id"),
+            Text("author"),
+            Bigint("title_weight"),
+            Bigint("stars"),
+            Bigint("like_count"),
+            Bigint("reply_count"),
+            Bigint("replier_count"),
+            Boolean("pinned"),
+            Bigint("heat"),
+            Bigint("create_time"),
+            Boolean("deleted"),
+        ],
+        content: &[
+            Text("text"),
+            Text("author_title"),
+            Text("reply_to"),
+            Bigint("update_time"),
+            Trailer(&[
+                Bigint("import_scope"),
+                Bigint("import_key"),
+                Bigint("import_digest"),
+                Trailer(&[Bigint("base_likes")]),
             ]),
-            Fields::Text(&["subject", "author", "text", "author_title", "reply_to", "import_key"]),
-            Fields::Boolean(&["pinned", "deleted"]),
         ],
         save: &[include_str!("save_comments.sql"), include_str!("save_deleted_threads.sql")],
     },
     Table {
         family: &schema::LIKES.family,
         select: "SELECT comment_id AS id, user_id, true AS value FROM comment_likes",
+        state: &[Boolean("value")],
         content: &[],
-        fields: &[Fields::Boolean(&["value"])],
         save: &[include_str!("save_likes.sql")],
     },
     Table {
         family: &schema::REPLIERS.family,
         select: "SELECT comment_id AS id, user_id, reply_count AS value FROM comment_repliers",
+        state: &[Bigint("value")],
         content: &[],
-        fields: &[Fields::Bigint(&["value"])],
         save: &[include_str!("save_repliers.sql")],
     },
 ];

@@ -165,7 +165,9 @@ async fn an_import_that_is_edited_before_postgres_has_it_keeps_its_likes_and_its
 
     let comment_id = site.page(comments(&games[0], CommentOrder::New)).await[0].id;
     let (game_id, text) = (games[0].clone(), Some("Polite".into()));
-    site.user("ada").call(v1::UpdateCommentRequest { game_id, comment_id, text, stars: None }).await;
+    site.user("ada")
+        .call(v1::UpdateCommentRequest { game_id, comment_id, text, stars: None })
+        .await;
     site.stores.run(PLAUDIT, "import comments file").await.unwrap();
     assert_eq!(site.sql("SELECT text, base_likes FROM comments").await, ["Polite|7"]);
     site.verify().await;

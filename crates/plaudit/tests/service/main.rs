@@ -25,6 +25,7 @@ mod pages;
 mod program;
 mod provider;
 mod recovery;
+mod sizes;
 mod telemetry;
 mod tls;
 mod topologies;

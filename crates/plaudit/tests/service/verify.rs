@@ -19,6 +19,7 @@ async fn populated() -> Site {
 async fn each_wrong_figure_in_postgres_is_listed() {
     let site = populated().await;
     assert_eq!(site.stores.run(PLAUDIT, "verify").await.unwrap(), "No differences.\n");
+    site.sql("INSERT INTO list_sizes VALUES (-1, 'site_new:', 1) ON CONFLICT DO NOTHING").await;
     for (table, column) in [
         ("articles", "upvotes"),
         ("articles", "score"),

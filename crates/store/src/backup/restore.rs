@@ -33,8 +33,7 @@ impl Store {
                 )));
             }
         }
-        let sizes = format!("TRUNCATE list_sizes; INSERT INTO list_sizes {}", self.recount());
-        sqlx::raw_sql(composed(sizes)).execute(&mut *transaction).await?;
+        sqlx::raw_sql(composed(self.refill_sizes())).execute(&mut *transaction).await?;
         for (name, last) in &manifest.last_ids {
             let query =
                 sqlx::query("UPDATE counters SET last = greatest(last, $2) WHERE name = $1");

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use plaudit_keys::Partition;
+use plaudit_keys::{Name, Partition};
 use serde::Deserialize;
 use serde_bytes::ByteBuf;
 use sqlx::Acquire;
@@ -59,7 +59,7 @@ pub(super) struct Changes {
     /// The statements that save all the rows of a family, if they have been made ahead.
     prepared: BTreeMap<&'static str, Vec<Statement>>,
     /// How much each counted list has grown.
-    steps: BTreeMap<String, i64>,
+    steps: BTreeMap<Name, i64>,
     bytes: usize,
     /// The first and last ID that was handed out.
     pub minted: Option<(i64, i64)>,
@@ -92,7 +92,7 @@ impl Changes {
             self.insert(store, change)?;
         }
         self.minted = span(self.minted, Deserialize::deserialize(&mut entry)?);
-        for (list, step) in Vec::<(String, i64)>::deserialize(&mut entry)? {
+        for (list, step) in Vec::<(Name, i64)>::deserialize(&mut entry)? {
             *self.steps.entry(list).or_default() += step;
         }
         Ok(())
@@ -155,7 +155,7 @@ impl Changes {
                 }
             }
         }
-        save_sizes(ledger, self.steps).await?;
+        save_sizes(store, ledger, &self.steps, !set_aside.is_empty()).await?;
         Ok(set_aside)
     }
 }

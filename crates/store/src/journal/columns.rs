@@ -4,12 +4,12 @@ use std::fmt;
 
 use serde::{
     Deserialize, Deserializer,
-    de::{DeserializeSeed, IgnoredAny, MapAccess, Visitor},
+    de::{DeserializeSeed, SeqAccess, Visitor},
 };
 use serde_json::Value;
 use sqlx::{Postgres, postgres::PgArguments, query::Query};
 
-use crate::{Fields, Result, Table, postgres::composed, schema::id_type};
+use crate::{Field, Result, Table, postgres::composed, schema::id_type};
 
 /// A statement with its arrays.
 pub(super) type Statement = Query<'static, Postgres, PgArguments>;
@@ -32,29 +32,22 @@ enum Column<'a> {
 impl<'a> Columns<'a> {
     /// Room for `rows` rows, all null.
     pub fn new(table: &'static Table, rows: usize) -> Self {
-        let fields = table.fields.iter().flat_map(|fields| {
-            let (Fields::Bigint(names)
-            | Fields::Text(names)
-            | Fields::Boolean(names)
-            | Fields::Json(names)) = fields;
-            names.iter().map(move |&name| match fields {
-                Fields::Bigint(_) => (name, Column::Bigint(vec![None; rows])),
-                Fields::Text(_) => (name, Column::Text(vec![None; rows])),
-                Fields::Boolean(_) => (name, Column::Boolean(vec![None; rows])),
-                Fields::Json(_) => (name, Column::Json(vec![None; rows])),
-            })
-        });
-        Self { table, ids: Vec::new(), users: Vec::new(), fields: fields.collect() }
+        let mut fields = Vec::new();
+        add_columns(&mut fields, table.state, rows);
+        add_columns(&mut fields, table.content, rows);
+        Self { table, ids: Vec::new(), users: Vec::new(), fields }
     }
 
-    /// Fills in the next row from its packed parts. An empty part stands for none.
+    /// Fills in the next row from its packed state and content. An empty part stands for none.
     pub fn push(&mut self, id: &'a str, user: &'a str, parts: [&'a [u8]; 2]) -> Result<()> {
-        let row = self.ids.len();
-        for part in parts.into_iter().filter(|part| !part.is_empty()) {
+        let (Table { state, content, .. }, row) = (self.table, self.ids.len());
+        let (of_state, of_content) = self.fields.split_at_mut(state.len());
+        let parts = parts.into_iter().zip([(state, of_state), (content, of_content)]);
+        for (part, (fields, columns)) in parts.filter(|(part, _)| !part.is_empty()) {
             let part = &mut rmp_serde::Deserializer::from_read_ref(part);
-            match &mut self.fields[..] {
+            match columns {
                 [("value", column)] => Cell(column, row).deserialize(part)?,
-                fields => part.deserialize_map(Cells(fields, row))?,
+                columns => Cells { fields, columns, row }.deserialize(part)?,
             }
         }
         self.ids.push(id);
@@ -81,6 +74,18 @@ impl<'a> Columns<'a> {
     }
 }
 
+fn add_columns(columns: &mut Vec<(&'static str, Column)>, fields: &'static [Field], rows: usize) {
+    for field in fields {
+        match *field {
+            Field::Bigint(name) => columns.push((name, Column::Bigint(vec![None; rows]))),
+            Field::Text(name) => columns.push((name, Column::Text(vec![None; rows]))),
+            Field::Boolean(name) => columns.push((name, Column::Boolean(vec![None; rows]))),
+            Field::Json(name) => columns.push((name, Column::Json(vec![None; rows]))),
+            Field::Trailer(fields) => add_columns(columns, fields, rows),
+        }
+    }
+}
+
 /// Reads a value into one row of a column.
 struct Cell<'c, 'a>(&'c mut Column<'a>, usize);
 
@@ -99,8 +104,20 @@ impl<'a> DeserializeSeed<'a> for Cell<'_, 'a> {
     }
 }
 
-/// Reads a map into one row of the columns that its keys name.
-struct Cells<'c, 'a>(&'c mut [(&'static str, Column<'a>)], usize);
+/// Reads a struct into one row of its fields' columns.
+struct Cells<'c, 'a> {
+    fields: &'static [Field],
+    columns: &'c mut [(&'static str, Column<'a>)],
+    row: usize,
+}
+
+impl<'a> DeserializeSeed<'a> for Cells<'_, 'a> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'a>>(self, value: D) -> Result<(), D::Error> {
+        value.deserialize_seq(self)
+    }
+}
 
 impl<'a> Visitor<'a> for Cells<'_, 'a> {
     type Value = ();
@@ -109,12 +126,15 @@ impl<'a> Visitor<'a> for Cells<'_, 'a> {
         f.write_str("a row's fields")
     }
 
-    fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<(), M::Error> {
-        while let Some(key) = map.next_key::<&str>()? {
-            match self.0.iter_mut().find(|(name, _)| *name == key) {
-                Some((_, column)) => map.next_value_seed(Cell(column, self.1))?,
-                None => map.next_value::<IgnoredAny>().map(drop)?,
-            }
+    fn visit_seq<S: SeqAccess<'a>>(self, mut values: S) -> Result<(), S::Error> {
+        let Self { fields, columns, row } = self;
+        for (at, field) in fields.iter().enumerate() {
+            match field {
+                Field::Trailer(fields) => {
+                    values.next_element_seed(Cells { fields, columns: &mut columns[at..], row })?
+                }
+                _ => values.next_element_seed(Cell(&mut columns[at].1, row))?,
+            };
         }
         Ok(())
     }

@@ -105,15 +105,17 @@ impl Store {
         let source = self.source(list)?;
         let (Source { rank, id, .. }, members) = (source, source.members());
         let (rows, id_type) = (source.rows_of_one_list(), id_type(members));
+        let (indexed, bound) = (rank.indexed(), rank.to_indexed("$3"));
         let (column, strands) = source.strands.unwrap_or(("0", 1));
         let strands = (0..strands).map(|value| {
             format!(
-                "(SELECT {rank} AS rank, {id} AS member FROM {rows} AND {column} = {value} \
-                 AND ({rank}, {id}) < ($3, $4::{id_type}) ORDER BY {rank} DESC, {id} DESC LIMIT $5::bigint)"
+                "(SELECT {indexed} AS place, {id} AS member FROM {rows} AND {column} = {value} \
+                 AND ({indexed}, {id}) < ({bound}, $4::{id_type}) ORDER BY {indexed} DESC, {id} DESC LIMIT $5::bigint)"
             )
         });
         let sql = format!(
-            "SELECT rank, member::text AS id FROM ({}) strands ORDER BY rank DESC, member DESC LIMIT $5::bigint",
+            "SELECT {} AS rank, member::text AS id FROM ({}) strands ORDER BY place DESC, member DESC LIMIT $5::bigint",
+            rank.to_number("place"),
             strands.collect::<Vec<_>>().join(" UNION ALL "),
         );
         let query = sqlx::query_as(composed(sql))

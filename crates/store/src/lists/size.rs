@@ -2,11 +2,15 @@
 //!
 //! A write must not wait for Postgres just to count, so it only logs and journals a step. A list in
 //! Redis starts from Postgres's count, and adds the steps of the writes that came after that.
+//!
+//! Most such lists are short, and Postgres counts those from their index. Only the others have a row
+//! in `list_sizes`, which each flush brings up to date.
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use futures_util::future::try_join_all;
-use plaudit_keys::{Name, Partition};
+use plaudit_keys::{Family, Name, Partition};
 use serde::Serialize;
 
 use super::catch_up::ListScript;
@@ -15,9 +19,14 @@ use crate::{
     batcher::{Batcher, Limits},
     journal::Ledger,
     partition::Stamp,
-    postgres::bounded,
+    postgres::{bounded, composed},
     script::{Effect, Script},
 };
+
+/// Each new member earns its list a row with a chance of one in this many. So no flush need count a
+/// list to learn that it is long, and one with no row has about this many members at most.
+const SHORT: i64 = 128;
+const MAX_LOAD: usize = 500;
 
 static SIZE: ListScript<i64> = Script::new(Effect::Upkeep, include_str!("size.lua"));
 
@@ -29,10 +38,11 @@ pub(crate) struct Baseline {
     watermark: i64,
 }
 
-pub(crate) type SizeLoads = Batcher<Partition, Name, (i64, i64)>;
+type Lane = (Partition, &'static Family);
+pub(crate) type SizeLoads = Batcher<Lane, Name, (i64, i64)>;
 
 pub(crate) fn size_loads() -> SizeLoads {
-    Batcher::new("load sizes", Limits::serial(500))
+    Batcher::new("load sizes", Limits::serial(MAX_LOAD))
 }
 
 impl Store {
@@ -50,8 +60,8 @@ impl Store {
         list: &Name,
         stamp: Stamp,
     ) -> Result<Baseline> {
-        let (size, watermark) =
-            self.size_loads.submit(&partition, list.clone(), self, load).await?;
+        let lane = (partition, self.source(list)?.family);
+        let (size, watermark) = self.size_loads.submit(&lane, list.clone(), self, load).await?;
         Ok(Baseline { stamp, size, watermark })
     }
 
@@ -68,24 +78,72 @@ impl Store {
         });
         counts.collect::<Vec<_>>().join(" UNION ALL ")
     }
+
+    /// Statements that fill `list_sizes` afresh.
+    pub(crate) fn refill_sizes(&self) -> String {
+        let counts = self.recount();
+        format!(
+            "TRUNCATE list_sizes; INSERT INTO list_sizes SELECT * FROM ({counts}) lists WHERE size > {SHORT}"
+        )
+    }
 }
 
-async fn load(store: Store, partition: Partition, lists: Vec<Name>) -> Result<Vec<(i64, i64)>> {
-    let query = sqlx::query_as(
-        "SELECT coalesce((SELECT size FROM list_sizes WHERE partition = $1 AND list = asked), 0), \
-         (SELECT watermark FROM partitions WHERE id = $1) FROM unnest($2::text[]) asked",
+/// The length of each of some lists of one family, and the watermark.
+async fn load(
+    store: Store,
+    (partition, family): Lane,
+    lists: Vec<Name>,
+) -> Result<Vec<(i64, i64)>> {
+    let Some(list) = lists.first() else { return Ok(Vec::new()) };
+    let Source { rows, partition: column, scope, rank, .. } = store.source(list)?;
+    let scope = scope.first().map(|scope| format!("AND {scope} = asked")).unwrap_or_default();
+    // The order leaves the planner only the list's own index.
+    let sql = format!(
+        "SELECT coalesce((SELECT size FROM list_sizes WHERE partition = $1 AND list = $2 || asked), \
+         (SELECT count(*) FROM (SELECT FROM {rows} AND {column} = $1 {scope} ORDER BY {}) members)), \
+         (SELECT watermark FROM partitions WHERE id = $1) FROM unnest($3::text[]) asked",
+        rank.indexed(),
     );
-    let query =
-        query.bind(partition.number()).bind(lists.iter().map(Name::as_str).collect::<Vec<_>>());
+    let query = sqlx::query_as(composed(sql)).bind(partition.number()).bind(family.stem());
+    let query = query.bind(lists.iter().map(Name::id).collect::<Vec<_>>());
     bounded(query.fetch_all(&store.postgres.loads)).await
 }
 
-/// Adds a chunk's steps to the lengths in Postgres.
-pub(crate) async fn save_sizes(ledger: &mut Ledger, steps: BTreeMap<String, i64>) -> Result<()> {
-    let (lists, steps): (Vec<_>, Vec<_>) = steps.into_iter().filter(|(_, step)| *step != 0).unzip();
+/// Adds a chunk's steps to the lengths in Postgres. While rows are set aside the tables are not to
+/// be counted, so then each of the lists gets a row, and keeps it even if it is empty.
+pub(crate) async fn save_sizes(
+    store: &Store,
+    ledger: &mut Ledger,
+    steps: &BTreeMap<Name, i64>,
+    has_set_aside: bool,
+) -> Result<()> {
+    let mut chosen = HashMap::<_, Vec<_>>::default();
+    for (list, &step) in steps {
+        if has_set_aside || rand::random_range(0..SHORT) < step {
+            chosen.entry(store.source(list)?.family).or_default().push(list.clone());
+        }
+    }
+    // A load has a connection of its own, so it sees the lists as they were before this chunk.
+    let mut before = HashMap::default();
+    for (&family, lists) in &chosen {
+        for lists in lists.chunks(MAX_LOAD) {
+            let sizes = load(store.clone(), (ledger.partition, family), lists.to_vec()).await?;
+            before.extend(lists.iter().zip(sizes.into_iter().map(|(size, _)| size)));
+            ledger.keep_lock().await?;
+        }
+    }
+
+    let changes =
+        steps.iter().map(|(list, step)| (list.as_str(), *step, before.get(list).copied()));
+    let (lists, steps, before): (Vec<_>, Vec<_>, Vec<_>) = changes.collect();
+    let partition = ledger.partition.number();
     if !lists.is_empty() {
-        let query = sqlx::query(include_str!("save_sizes.sql")).bind(ledger.partition.number());
-        bounded(query.bind(lists).bind(steps).execute(&mut *ledger.transaction)).await?;
+        let query = sqlx::query(include_str!("save_sizes.sql")).bind(partition).bind(lists);
+        bounded(query.bind(steps).bind(before).execute(&mut *ledger.transaction)).await?;
+    }
+    if !has_set_aside {
+        let query = sqlx::query("DELETE FROM list_sizes WHERE partition = $1 AND size = 0");
+        bounded(query.bind(partition).execute(&mut *ledger.transaction)).await?;
     }
     Ok(())
 }

@@ -6,6 +6,7 @@
 
 use std::{collections::BTreeMap, slice};
 
+use bytes::Bytes;
 use foldhash::HashMap;
 use futures_util::future::try_join_all;
 use plaudit_keys::{Family, Partition, UserId};
@@ -19,8 +20,9 @@ use crate::{
     batcher::{Batcher, Limits},
     partition::Stamp,
     postgres::{bounded, composed},
+    records::pack_part,
     schema::id_type,
-    script::{Effect, Script, pack, to_msgpack},
+    script::{Effect, Script, Strings},
 };
 
 /// One query loads a stretch of each set, which is shorter when many sets share it.
@@ -52,7 +54,6 @@ static FILL: Script<bool> = Script::new(Effect::Fill, include_str!("fill.lua"));
 struct Fill {
     stamp: Stamp,
     key: String,
-    marks: Vec<(String, Value)>,
     stretch: Option<Stretch>,
 }
 
@@ -67,6 +68,19 @@ struct Gap<'a> {
     id: &'a str,
     users: Vec<&'a str>,
     fill: Fill,
+    /// Each user that Postgres has answered for, with their packed mark.
+    marks: Vec<(String, Vec<u8>)>,
+}
+
+impl Gap<'_> {
+    fn pack(&self) -> Result<Bytes> {
+        let (mut users, mut marks) = (Strings::default(), Strings::default());
+        for (user, mark) in &self.marks {
+            users.push(&[user.as_bytes()]);
+            marks.push(&[mark]);
+        }
+        Strings::after(&self.fill, &[&users, &marks])
+    }
 }
 
 impl Store {
@@ -106,12 +120,12 @@ async fn load(store: Store, lane: Lane, questions: Vec<Question>) -> Result<Vec<
             if let Some(partial) = set.partial.filter(|_| !unknown.is_empty()) {
                 let stretch = Stretch { after: partial.loaded_upto, upto: None };
                 let stretch = (partial.len < MAX_LOADED).then_some(stretch);
-                let fill =
-                    Fill { stamp, key: family.key(partition, id), marks: Vec::new(), stretch };
+                let fill = Fill { stamp, key: family.key(partition, id), stretch };
                 gaps.push(Gap {
                     id,
                     users: unknown.iter().map(|&at| users[at].as_str()).collect(),
                     fill,
+                    marks: Vec::new(),
                 });
             }
         }
@@ -123,15 +137,13 @@ async fn load(store: Store, lane: Lane, questions: Vec<Question>) -> Result<Vec<
         // A mark that Redis lacked had no unflushed change, so Postgres's answer is fresh for these
         // callers even if it comes too late to be installed.
         for gap in &gaps {
-            for (user, mark) in &gap.fill.marks {
-                if let Some(user) =
-                    gap.users.iter().find(|asked| *asked == user).filter(|_| !mark.is_null())
-                {
-                    answers.insert((gap.id, user), to_msgpack(mark)?.into());
+            for (user, mark) in &gap.marks {
+                if let Some(user) = gap.users.iter().find(|asked| *asked == user) {
+                    answers.insert((gap.id, user), mark.clone().into());
                 }
             }
         }
-        let fill = async |gap: &Gap<'_>| store.run(&FILL, partition, pack(&gap.fill)?).await;
+        let fill = async |gap: &Gap<'_>| store.run(&FILL, partition, gap.pack()?).await;
         match try_join_all(gaps.iter().map(fill)).await {
             Ok(_) | Err(Error::Full) => {}
             Err(error) => return Err(error),
@@ -145,7 +157,7 @@ async fn load(store: Store, lane: Lane, questions: Vec<Question>) -> Result<Vec<
     Ok(questions.iter().map(answer).collect())
 }
 
-/// Puts Postgres's marks into each gap's fill.
+/// Puts Postgres's marks into each gap.
 async fn select(store: &Store, (partition, family): Lane, gaps: &mut [Gap<'_>]) -> Result<()> {
     let (marks, id_type) = (store.table(family.name)?.select, id_type(family));
     let sql = format!(
@@ -170,11 +182,11 @@ async fn select(store: &Store, (partition, family): Lane, gaps: &mut [Gap<'_>]) 
     let rows: Vec<(i32, String, Option<Value>, Option<i64>)> =
         bounded(query.fetch_all(&store.postgres.loads)).await?;
     for (n, user, mark, place) in rows {
-        let fill = &mut gaps[n.unsigned_abs() as usize].fill;
+        let Gap { fill, marks, .. } = &mut gaps[n.unsigned_abs() as usize];
         if let Some(stretch) = fill.stretch.as_mut().filter(|_| place == Some(length)) {
             stretch.upto = Some(user.clone());
         }
-        fill.marks.push((user, mark.unwrap_or_default()));
+        marks.push((user, pack_part(mark.as_ref())?));
     }
     Ok(())
 }

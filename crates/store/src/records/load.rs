@@ -4,18 +4,17 @@ use foldhash::HashMap;
 use futures_util::future::try_join_all;
 use plaudit_keys::{Family, Partition};
 use serde::Serialize;
-use serde_bytes::ByteBuf;
 use serde_json::{Map, Value};
 use sqlx::types::Json;
 
-use super::Stored;
+use super::{Stored, pack_part};
 use crate::{
-    Error, Pending, Result, Store, Table,
+    Error, Field, Pending, Result, Store, Table,
     batcher::{Batcher, Limits},
     partition::Stamp,
     postgres::{bounded, composed},
     schema::id_type,
-    script::{Effect, Script, pack, to_msgpack},
+    script::{Effect, Script, Strings},
 };
 
 /// Whether loaded records are also installed in Redis.
@@ -42,8 +41,6 @@ pub(crate) type Object = Map<String, Value>;
 struct Fill {
     stamp: Stamp,
     key: String,
-    state: Option<Object>,
-    content: Option<Object>,
 }
 
 impl Store {
@@ -95,17 +92,19 @@ async fn attempt(
     let mut rows = select(store, partition, table, &missing).await?;
     let mut fills = Vec::new();
     for (id, stored) in found.iter_mut().filter(|(_, stored)| !stored.is_loaded()) {
-        let (state, content) = rows.remove(id).map(|row| split(table, row)).unzip();
-        let content = content.filter(|content| !content.is_empty());
+        let mut row = rows.remove(id);
+        let [state, content] =
+            [table.state, table.content].map(|fields| take_part(row.as_mut(), fields));
+        let (state, content) = (state?, content?);
+        let fill = Fill { stamp, key: family.key(partition, id) };
+        fills.push(Strings::after(&fill, &[Strings::default().push(&[&state]).push(&[&content])])?);
         // A write may have stored a state before the record was loaded, and that is the newer.
-        stored.state.get_or_insert(packed(state.as_ref())?);
-        stored.content = Some(packed(content.as_ref())?);
-        fills.push(Fill { stamp, key: family.key(partition, id), state, content });
+        stored.state.get_or_insert(state.into());
+        stored.content = Some(content.into());
     }
 
     if keep == Keep::Yes {
-        let fill = async |fill: &Fill| store.run(&FILL, partition, pack(fill)?).await;
-        match try_join_all(fills.iter().map(fill)).await {
+        match try_join_all(fills.into_iter().map(|fill| store.run(&FILL, partition, fill))).await {
             Ok(held) => return Ok(held.iter().all(|&held| held).then_some(found)),
             // Reads go on when memory is full. They are only not kept.
             Err(Error::Full) => {}
@@ -132,12 +131,10 @@ pub(crate) async fn select(
     Ok(rows.into_iter().map(|(id, Json(row))| (id, row)).collect())
 }
 
-/// Parts a row into state and content.
-fn split(table: &Table, mut row: Object) -> (Object, Object) {
-    row.remove("id");
-    row.into_iter().partition(|(field, _)| !table.content.contains(&field.as_str()))
-}
-
-fn packed(part: Option<&Object>) -> Result<ByteBuf> {
-    Ok(part.map(to_msgpack).transpose()?.unwrap_or_default().into())
+/// Packs these fields of a row, as a write would have.
+fn take_part(row: Option<&mut Object>, fields: &[Field]) -> Result<Vec<u8>> {
+    let values = row.filter(|_| !fields.is_empty()).map(|row| {
+        fields.iter().filter_map(Field::name).map(|name| row.remove(name)).collect::<Vec<_>>()
+    });
+    pack_part(values.as_ref())
 }

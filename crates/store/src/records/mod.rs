@@ -83,7 +83,15 @@ impl Stored {
     }
 }
 
-/// Unpacks a state, a content or a mark. The empty string stands for none.
+/// Packs a state, a content or a mark, with its fields by position. The empty string stands for none.
+pub(crate) fn pack_part(part: Option<&impl Serialize>) -> Result<Vec<u8>> {
+    let Some(part) = part else { return Ok(Vec::new()) };
+    let mut packed = Vec::with_capacity(64);
+    rmp_serde::encode::write(&mut packed, part)?;
+    Ok(packed)
+}
+
+/// Undoes [`pack_part`].
 pub(crate) fn unpack<T: DeserializeOwned>(packed: Option<&impl AsRef<[u8]>>) -> Result<Option<T>> {
     let packed = packed.map(AsRef::as_ref).filter(|packed| !packed.is_empty());
     Ok(packed.map(rmp_serde::from_slice).transpose()?)

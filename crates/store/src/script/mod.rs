@@ -60,7 +60,7 @@ pub(crate) fn pack(value: &impl Serialize) -> Result<Bytes> {
     to_msgpack(value).map(Bytes::from)
 }
 
-/// Encodes anything that goes to Redis.
+/// Encodes anything for a script to read, with the names of its fields.
 pub(crate) fn to_msgpack(value: &impl Serialize) -> Result<Vec<u8>> {
     let mut packed = Vec::with_capacity(256);
     rmp_serde::encode::write_named(&mut packed, value)?;

@@ -1,4 +1,9 @@
+use bytes::Bytes;
 use rmp::encode::{ByteBuf, write_array_len, write_str_len, write_uint};
+use serde::Serialize;
+
+use super::to_msgpack;
+use crate::Result;
 
 /// A list of byte strings for a script. Serde would give them a type that Redis's Lua can't read.
 #[derive(Default)]
@@ -39,6 +44,15 @@ impl Strings {
         self.packed.as_mut_vec().extend_from_slice(other.packed.as_slice());
         self.len += other.len;
         self
+    }
+
+    /// An operation of several values: `op`, and then each of the lists.
+    pub fn after(op: &impl Serialize, lists: &[&Self]) -> Result<Bytes> {
+        let mut packed = to_msgpack(op)?;
+        for list in lists {
+            list.write(&mut packed);
+        }
+        Ok(packed.into())
     }
 
     pub fn write(&self, out: &mut Vec<u8>) {

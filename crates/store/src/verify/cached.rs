@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::Difference;
 use crate::{
-    Result, Source, Store,
+    Field, Result, Source, Store,
     lists::{Entry, IfAbsent, ListScript},
     partition::Stamp,
     postgres::{bounded, composed},
@@ -135,15 +135,14 @@ impl Store {
         if !stored.is_loaded() {
             return Ok(Comparison::default());
         }
-        let mut row = select(self, partition, self.table(family.name)?, &[id])
-            .await?
-            .remove(id)
-            .unwrap_or_default();
+        let table = self.table(family.name)?;
+        let mut row = select(self, partition, table, &[id]).await?.remove(id).unwrap_or_default();
         row.remove("id");
-        let mut cached: Object = unpack(stored.state.as_ref())?.unwrap_or_default();
-        cached.extend(unpack::<Object>(stored.content.as_ref())?.unwrap_or_default());
-        // A new record may carry fields that are written to Postgres and never read back.
-        cached.retain(|field, _| row.is_empty() || row.contains_key(field));
+        let mut cached = Object::new();
+        for (fields, packed) in [(table.state, stored.state), (table.content, stored.content)] {
+            let values: Vec<Value> = unpack(packed.as_ref())?.unwrap_or_default();
+            cached.extend(fields.iter().filter_map(Field::name).map(String::from).zip(values));
+        }
         Ok([cached, row])
     }
 
@@ -179,6 +178,7 @@ impl Store {
         entries: &[Entry],
     ) -> Result<Comparison> {
         let source @ Source { rank, id, .. } = self.source(list)?;
+        let rank = rank.to_number(rank.indexed());
         let (rows, id_type) = (source.rows_of_one_list(), id_type(source.members()));
         let sql = format!(
             "SELECT {rank}, {id}::text FROM {rows} AND {id} = ANY ($3::text[]::{id_type}[])"

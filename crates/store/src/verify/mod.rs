@@ -33,8 +33,8 @@ impl Store {
     pub async fn verify(&self, mut report: impl FnMut(Difference)) -> Result<()> {
         let sizes = format!(
             "SELECT format('list %s in partition %s', to_json(list), partition), 'size', \
-             coalesce(stored.size, 0)::text, coalesce(counted.size, 0)::text \
-             FROM list_sizes stored FULL JOIN ({}) counted USING (partition, list)",
+             stored.size::text, coalesce(counted.size, 0)::text \
+             FROM list_sizes stored LEFT JOIN ({}) counted USING (partition, list)",
             self.recount(),
         );
         let mut connection = self.postgres.bulk().await?;

@@ -2,7 +2,8 @@
 //!
 //! An entry's ID is `<sequence>-<epoch>`. Its `changes` are a list of the rows as the batch left
 //! them, each `[family, id, user, state, content]`, then the first and last ID that it handed out,
-//! and then each `[list, step]` by which a counted list grew. Entries are stored data, so a new layout needs a new `format`.
+//! and then `[list, step]` for each counted list that gained or lost members. Entries are stored
+//! data, so a new layout needs a new `format`.
 
 use plaudit_keys::Partition;
 use serde::Serialize;
@@ -26,7 +27,7 @@ const COMPLETE: &[u8] = b"*";
 
 /// A batch as `exchange.lua` stores it.
 pub(super) struct Commit {
-    pub packed: Vec<u8>,
+    pub packed: bytes::Bytes,
     /// The hashes of the keys that it pins.
     pub pinned: Vec<u128>,
 }
@@ -75,20 +76,18 @@ impl Commit {
         }
         let (logs, lists) = done.moves.encode(&version);
         fingerprints.extend(lists.iter().flat_map(|(list, _)| fingerprint(list).to_le_bytes()));
-        let steps: Vec<_> = lists.iter().filter(|(_, step)| *step != 0).collect();
+        let steps: Vec<_> = lists.iter().filter(|(_, step)| step.is_some()).collect();
 
-        let mut packed = to_msgpack(&Summary {
+        let summary = Summary {
             changed: !changes.is_empty(),
             sequence: (done.journaled > 0).then_some(sequence),
             time: done.now,
             lease: done.lease.minted.map(|_| done.lease),
-        })?;
+        };
         let mut texts = Strings::default();
         texts.push(&[&to_msgpack(&rows)?, &to_msgpack(&done.lease.minted)?, &to_msgpack(&steps)?]);
         texts.push(&[&fingerprints]);
-        for list in [&texts, &commands, &unpinned.0, &parked.1, &logs] {
-            list.write(&mut packed);
-        }
+        let packed = Strings::after(&summary, &[&texts, &commands, &unpinned.0, &parked.1, &logs])?;
         Ok(Self { packed, pinned: unpinned.1 })
     }
 }

@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use crate::imports::halves;
+
 /// What an imported record brings with it.
 pub struct History<Counts> {
     /// Microseconds since 1970; `None` for now.
@@ -8,14 +10,20 @@ pub struct History<Counts> {
     pub imprint: Imprint<Counts>,
 }
 
-/// Fields of a new record's content that Postgres keeps, and that a load leaves out.
+/// The trailer of a new record's content, which Postgres keeps and a load leaves out.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Imprint<Counts> {
+    scope: i64,
+    key: i64,
+    digest: u32,
     /// The votes or likes that it had, by nobody in particular.
-    #[serde(flatten)]
     pub counts: Counts,
-    /// Tells a later import that this row is here, in 32 hexadecimal digits.
-    pub import_key: String,
-    /// Tells it whether the row still says the same.
-    pub import_digest: u32,
+}
+
+impl<Counts> Imprint<Counts> {
+    /// `key` tells a later import that this row is here, and `digest` whether it still says the same.
+    pub fn new(key: u128, digest: u32, counts: Counts) -> Self {
+        let (scope, key) = halves(key);
+        Self { scope, key, digest, counts }
+    }
 }

@@ -107,8 +107,9 @@ impl Moves {
         }
     }
 
-    /// Each log's number and its new entry, in turn, and each list with what is counted into it.
-    pub fn encode(&mut self, sequence: &str) -> (Strings, Vec<(&str, i64)>) {
+    /// Each log's number and its new entry, in turn, and each list. One that is counted, and that
+    /// members joined or left, comes with how much it grew.
+    pub fn encode(&mut self, sequence: &str) -> (Strings, Vec<(&str, Option<i64>)>) {
         let Self { text, all: moves, .. } = self;
         let text = |range: &Range<usize>| &text[range.clone()];
         moves.sort_by_key(|it| (it.log, text(&it.list), text(&it.member)));
@@ -124,7 +125,7 @@ impl Moves {
             for of_one_list in of_one_log.chunk_by(|a, b| text(&a.list) == text(&b.list)) {
                 let list = text(&of_one_list[0].list);
                 let step = of_one_list.iter().map(|it| i64::from(it.step)).sum();
-                steps.push((list, step));
+                steps.push((list, of_one_list.iter().any(|it| it.step != 0).then_some(step)));
                 write(LIST, list);
                 write(FIELD, digits.format(step));
                 let by_member = of_one_list.chunk_by(|a, b| text(&a.member) == text(&b.member));

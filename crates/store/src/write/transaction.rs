@@ -19,7 +19,10 @@ use super::{
     known::Known,
     lists::Moves,
 };
-use crate::{Error, Result, records::unpack, script::to_msgpack};
+use crate::{
+    Error, Result,
+    records::{pack_part, unpack},
+};
 
 /// Changing a cell, and logging a move, take Redis about as long as taking in this many bytes.
 const CELL_WEIGHT: usize = 256;
@@ -170,7 +173,7 @@ impl<'a> Transaction<'a> {
         if self.is_scouting() {
             return;
         }
-        let packed = self.or_fault(value.map(to_msgpack).transpose()).unwrap_or_default();
+        let packed = self.or_fault(pack_part(value).map(Some)).unwrap_or_default();
         self.current.changes.push((cell, Change { packed, keeping }));
     }
 

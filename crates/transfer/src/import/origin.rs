@@ -5,7 +5,7 @@ use plaudit_keys::UserId;
 use plaudit_server::field;
 use plaudit_store::{History, Imprint};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::{cell::Row, run::Refusal};
 
@@ -40,7 +40,13 @@ impl<'a> Origins<'a> {
 
     /// The key of the row with this `id`. `scope` is what IDs are unique within.
     pub fn key(&self, scope: &str, id: &str) -> u128 {
-        hash(["id", self.source, scope, id])
+        // Numbers stay in order, so that their index is written and searched in runs.
+        match id.parse::<u64>() {
+            Ok(number) if !id.starts_with(['0', '+']) => {
+                hash(["number", self.source, scope]) << 64 | u128::from(number)
+            }
+            _ => hash(["id", self.source, scope, id]),
+        }
     }
 
     /// A row with no `id` is known by its content, and by how many rows before it had the same.
@@ -73,13 +79,12 @@ impl<'a> Origins<'a> {
 
 impl Origin {
     pub fn history<Counts>(self, create_time: Option<i64>, counts: Counts) -> History<Counts> {
-        let import_key = format!("{:032x}", self.key);
-        History { create_time, imprint: Imprint { counts, import_key, import_digest: self.digest } }
+        History { create_time, imprint: Imprint::new(self.key, self.digest, counts) }
     }
 
     /// The row's author, or an anonymous one of its own.
     pub fn author(self, row: &Row) -> Result<UserId, Refusal> {
-        let anonymous = || format!("anonymous-{:016x}", self.key >> 64);
+        let anonymous = || format!("anonymous-{:016x}", xxh3_64(&self.key.to_le_bytes()));
         Ok(field::parse("author", &row.name("author")?.map_or_else(anonymous, String::from))?)
     }
 }
