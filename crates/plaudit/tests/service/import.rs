@@ -158,6 +158,7 @@ const UNCLEAR: &[(&str, &[u8], &str, &str)] = &[
     ),
     ("comments", b"game_id,text,author\ng,A,NULL\n", "", "could be a name or stand for none"),
     ("articles", b"title;text;groups\nA;B;{a,\"b c\"}\n", "", "is not a plain list"),
+    ("articles", b"title,text,groups\nA,B,{NULL}\n", "", "is not a plain list"),
     ("comments", b"game_id,text\n730.0,A\n", "", "saved with a point"),
     ("comments", b"game_id, text\ng, \"A\"\n", "", "has a space before it"),
     ("articles", b"\n", "", "the file is empty"),
@@ -187,8 +188,8 @@ async fn what_cannot_be_read_for_sure_is_named() {
 #[tokio::test]
 async fn what_stars_mean_is_judged_from_the_whole_file() {
     let site = Site::start().await;
-    let sorted =
-        |last| format!("game_id,text,stars\n{}g,Last,{last}\n", "g,Good,1\n".repeat(25_000));
+    let first = ["g,Unrated,\n", "g,Good,1\n"].map(|row| row.repeat(12_500)).concat();
+    let sorted = |last| format!("game_id,text,stars\n{first}g,Last,{last}\n");
     let report = import(&site, "comments", sorted(0), "").await.unwrap_err();
     assert!(report.contains("stars has only 0 and 1"), "{report}");
     assert_eq!(site.sql("SELECT count(*) FROM games").await, ["0"]);

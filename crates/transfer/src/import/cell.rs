@@ -97,7 +97,9 @@ impl Row {
     pub fn names(&self, field: &str) -> Result<Vec<String>, String> {
         let names = self.name(field)?.unwrap_or_default();
         let names = match names.strip_prefix('{').and_then(|names| names.strip_suffix('}')) {
-            Some(inner) if inner.contains(['"', ':']) => {
+            Some(inner)
+                if inner.contains(['"', ':']) || inner.split(',').any(|it| it == "NULL") =>
+            {
                 return Err(format!(
                     "{field} {names:?} is not a plain list; write it as a JSON array"
                 ));

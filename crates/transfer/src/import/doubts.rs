@@ -7,6 +7,7 @@ use super::{cell::Row, reader::Numbered};
 /// What the rows so far have shown.
 #[derive(Default)]
 pub(super) struct Doubts {
+    has_stars: bool,
     /// Whether `stars` has had 0, 1 and anything higher.
     stars: [bool; 3],
     /// Whether `id` and `parent_id` have had 0.
@@ -19,17 +20,18 @@ impl Doubts {
     }
 
     fn note_row(&mut self, row: &Row) {
-        if let Ok(Some(stars)) = row.number::<usize>("stars") {
-            self.stars[stars.min(2)] = true;
+        self.has_stars |= row.cell("stars").is_some();
+        if let Ok(Some(stars @ 0..)) = row.stars() {
+            self.stars[stars.min(2).unsigned_abs() as usize] = true;
         }
         for (seen, field) in self.zeros.iter_mut().zip(["id", "parent_id"]) {
             *seen |= row.id(field) == Some("0");
         }
     }
 
-    /// Whether only later rows can tell what the stars so far mean.
+    /// Whether only later rows can tell what the stars mean.
     pub fn is_open(&self) -> bool {
-        matches!(self.stars, [true, _, false] | [_, true, false])
+        self.has_stars && !self.stars[2]
     }
 
     pub fn check(&self) -> Result<()> {
