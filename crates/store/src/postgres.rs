@@ -35,6 +35,8 @@ pub(crate) struct Postgres {
     pub loads: PgPool,
     /// For flushes, epochs and leases, which no flood of cold reads may starve.
     pub upkeep: PgPool,
+    /// For a flush that holds its lock, and needs to see the tables without its own changes.
+    pub beside_flush: PgPool,
     options: PgConnectOptions,
 }
 
@@ -73,7 +75,7 @@ impl Postgres {
                 })
                 .connect_lazy_with(options.clone())
         };
-        Ok((Self { loads: pool(8), upkeep: pool(6), options }, installation))
+        Ok((Self { loads: pool(8), upkeep: pool(6), beside_flush: pool(1), options }, installation))
     }
 
     /// A connection of its own, with the planner left alone, for work that reads whole tables.

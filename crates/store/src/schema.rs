@@ -47,7 +47,7 @@ pub struct Trace {
 /// microseconds since 1970.
 ///
 /// Redis holds fields by position and without their names. So they are listed here in the order of
-/// their struct, and a later release may only add optional ones at the end.
+/// their struct. That order is stored data, so a change to it needs a new format of the journal.
 #[derive(Debug)]
 pub struct Table {
     /// The keys that it backs.

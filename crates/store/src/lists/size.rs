@@ -3,8 +3,8 @@
 //! A write must not wait for Postgres just to count, so it only logs and journals a step. A list in
 //! Redis starts from Postgres's count, and adds the steps of the writes that came after that.
 //!
-//! Most such lists are short, and Postgres counts those from their index. Only the others have a row
-//! in `list_sizes`, which each flush brings up to date.
+//! Most such lists are short, and Postgres counts those from their index. A list that grows gets a row
+//! in `list_sizes`, which each flush then brings up to date.
 
 use std::collections::BTreeMap;
 
@@ -12,6 +12,7 @@ use foldhash::HashMap;
 use futures_util::future::try_join_all;
 use plaudit_keys::{Family, Name, Partition};
 use serde::Serialize;
+use sqlx::PgPool;
 
 use super::catch_up::ListScript;
 use crate::{
@@ -24,7 +25,7 @@ use crate::{
 };
 
 /// Each new member earns its list a row with a chance of one in this many. So no flush need count a
-/// list to learn that it is long, and one with no row has about this many members at most.
+/// list to learn that it is long, and one with no row seldom has more than a few times this many.
 const SHORT: i64 = 128;
 const MAX_LOAD: usize = 500;
 
@@ -61,6 +62,9 @@ impl Store {
         stamp: Stamp,
     ) -> Result<Baseline> {
         let lane = (partition, self.source(list)?.family);
+        let load = |store: Self, lane, lists: Vec<Name>| async move {
+            select(&store, &store.postgres.loads, lane, &lists).await
+        };
         let (size, watermark) = self.size_loads.submit(&lane, list.clone(), self, load).await?;
         Ok(Baseline { stamp, size, watermark })
     }
@@ -83,16 +87,17 @@ impl Store {
     pub(crate) fn refill_sizes(&self) -> String {
         let counts = self.recount();
         format!(
-            "TRUNCATE list_sizes; INSERT INTO list_sizes SELECT * FROM ({counts}) lists WHERE size > {SHORT}"
+            "DELETE FROM list_sizes; INSERT INTO list_sizes SELECT * FROM ({counts}) lists WHERE size > {SHORT}"
         )
     }
 }
 
 /// The length of each of some lists of one family, and the watermark.
-async fn load(
-    store: Store,
+async fn select(
+    store: &Store,
+    pool: &PgPool,
     (partition, family): Lane,
-    lists: Vec<Name>,
+    lists: &[Name],
 ) -> Result<Vec<(i64, i64)>> {
     let Some(list) = lists.first() else { return Ok(Vec::new()) };
     let Source { rows, partition: column, scope, rank, .. } = store.source(list)?;
@@ -106,7 +111,7 @@ async fn load(
     );
     let query = sqlx::query_as(composed(sql)).bind(partition.number()).bind(family.stem());
     let query = query.bind(lists.iter().map(Name::id).collect::<Vec<_>>());
-    bounded(query.fetch_all(&store.postgres.loads)).await
+    bounded(query.fetch_all(pool)).await
 }
 
 /// Adds a chunk's steps to the lengths in Postgres. While rows are set aside the tables are not to
@@ -123,11 +128,12 @@ pub(crate) async fn save_sizes(
             chosen.entry(store.source(list)?.family).or_default().push(list.clone());
         }
     }
-    // A load has a connection of its own, so it sees the lists as they were before this chunk.
     let mut before = HashMap::default();
     for (&family, lists) in &chosen {
         for lists in lists.chunks(MAX_LOAD) {
-            let sizes = load(store.clone(), (ledger.partition, family), lists.to_vec()).await?;
+            let sizes =
+                select(store, &store.postgres.beside_flush, (ledger.partition, family), lists)
+                    .await?;
             before.extend(lists.iter().zip(sizes.into_iter().map(|(size, _)| size)));
             ledger.keep_lock().await?;
         }
