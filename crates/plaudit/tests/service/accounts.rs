@@ -161,6 +161,7 @@ async fn an_erase_blocks_only_that_users_writes_and_an_interrupted_one_can_be_fi
 async fn an_erased_group_is_not_left_as_the_floor_of_the_directory() {
     let site = Site::start().await;
     let leaver = site.user("zq-user");
+    site.user("bob").post(article("Stays", &["zz"])).await;
     for post in 0..3 {
         let groups: Vec<_> = (0..20).map(|n| format!("zq-{post}-{n}")).collect();
         leaver.post(article("A", &groups.iter().map(String::as_str).collect::<Vec<_>>())).await;
