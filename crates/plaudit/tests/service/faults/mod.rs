@@ -98,7 +98,7 @@ async fn the_suite_sees_the_loss_when_redis_has_no_append_only_file() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-#[ignore = "takes about 15 minutes; `scripts/faults` runs it"]
+#[ignore = "takes 15 to 30 minutes; `scripts/faults` runs it"]
 async fn a_long_run_loses_nothing() {
     let replicated = [
         (Topology::Sentinel, Fault::UNDER_SENTINEL),
