@@ -1,4 +1,4 @@
-//! Sits between the services and a store, to count what passes and to break the connection.
+//! Sits between the services and a store, to count what passes, slow it or break the connection.
 
 use std::{
     collections::HashMap,
@@ -7,6 +7,7 @@ use std::{
         Arc,
         atomic::{AtomicBool, Ordering::SeqCst},
     },
+    time::Duration,
 };
 
 use parking_lot::Mutex;
@@ -28,6 +29,7 @@ pub struct Proxy {
 struct Control {
     speaks_postgres: bool,
     is_cut: watch::Sender<bool>,
+    delay: Mutex<Option<Duration>>,
     statements: Mutex<Vec<String>>,
     trap: Mutex<Option<Arc<Trap>>>,
 }
@@ -45,8 +47,7 @@ pub struct Trap {
 impl Trap {
     /// Waits until something is being held.
     pub async fn sprung(&self) {
-        let sprung =
-            tokio::time::timeout(std::time::Duration::from_mins(1), self.sprung.notified());
+        let sprung = tokio::time::timeout(Duration::from_mins(1), self.sprung.notified());
         sprung.await.unwrap_or_else(|_| panic!("nothing had {:?} in it", self.text));
     }
 
@@ -98,6 +99,11 @@ impl Proxy {
     /// Drops every connection and refuses new ones, or lets them in again.
     pub fn set_cut(&self, cut: bool) {
         self.control.is_cut.send_replace(cut);
+    }
+
+    /// Holds each reply from now on for this long.
+    pub fn set_delay(&self, delay: Duration) {
+        *self.control.delay.lock() = Some(delay);
     }
 
     /// The SQL statements that have been run since this was last asked.
@@ -165,6 +171,10 @@ impl Control {
                 let trap = armed.lock().take();
                 if let Some(trap) = trap {
                     trap.hold().await?;
+                }
+                let delay = *self.delay.lock();
+                if let Some(delay) = delay {
+                    tokio::time::sleep(delay).await;
                 }
                 to_client.write_all(&buffer).await?;
                 buffer.clear();

@@ -162,8 +162,11 @@ impl Stores {
         Node::start(program.as_ref(), target, variables, self.dir()).await
     }
 
-    /// Starts every service in this process, with connections and caches of its own.
+    /// Starts every service in this process, with connections and caches of its own. What
+    /// they warn of is shown if the test fails.
     pub async fn replica(&self) -> Replica {
+        let log = tracing_subscriber::fmt().with_env_filter("plaudit=warn").with_ansi(false);
+        log.with_test_writer().try_init().ok();
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let client = Client::connect(listener.local_addr().unwrap().port());
         let store = plaudit::connect(&self.config()).await.unwrap();

@@ -101,12 +101,15 @@ async fn unflushed_changes_cannot_expire_and_flushed_ones_all_do() {
 #[tokio::test]
 async fn data_stays_longer_while_it_is_being_read() {
     let site =
-        Site::with(Options { cache_ttl: Duration::from_secs(6), ..Options::default() }).await;
+        Site::with(Options { cache_ttl: Duration::from_secs(12), ..Options::default() }).await;
     let (id, bob) = (game_with_comments(&site, 60).await[59], site.user("bob"));
     bob.call(like("g", id, true)).await;
     site.flush().await;
+    bob.page(comments("g", CommentOrder::Hot)).await;
+    bob.page(comments("g", CommentOrder::New)).await;
     let list = || site.stores.redis.survey(":comments_new:", "TTL");
-    eventually("the list that nobody reads expires", async || {
+    assert_eq!(list().await.len(), 1);
+    eventually("the list that was read just once expires", async || {
         bob.page(comments("g", CommentOrder::Hot)).await;
         list().await.is_empty()
     })

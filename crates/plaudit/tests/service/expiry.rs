@@ -138,3 +138,28 @@ async fn a_thousand_readers_of_a_cold_comment_with_no_likes_cause_one_query() {
     assert!(seen.iter().all(|comment| !comment.my_like));
     assert_eq!(site.stores.to_postgres.take_statements().len(), 1);
 }
+
+/// A site whose keys expire within any one round trip to Redis.
+async fn site_with_the_shortest_ttl() -> Site {
+    let site =
+        Site::with(Options { cache_ttl: Duration::from_millis(10), ..Options::single() }).await;
+    site.stores.to_redis.set_delay(Duration::from_millis(20));
+    site
+}
+
+#[tokio::test]
+async fn what_is_loaded_for_a_write_is_still_there_when_it_runs() {
+    let site = site_with_the_shortest_ttl().await;
+    let (id, bob) = (game_with_comments(&site, 1).await[0], site.user("bob"));
+    expire(&site).await;
+    assert_eq!(bob.call(like("g", id, true)).await.like_count, 1);
+    assert_eq!(bob.call(shelve("g", Shelf::Tried, true)).await.game.unwrap().trial_count, 1);
+}
+
+#[tokio::test]
+async fn a_list_that_catches_up_in_steps_does_not_expire_between_them() {
+    let site = site_with_the_shortest_ttl().await;
+    let ids = game_with_comments(&site, 1_500).await;
+    let newest = site.page(comments("g", CommentOrder::New).paged(10, "", 0)).await;
+    assert_eq!(ids!(newest), reversed(&ids[1_490..]));
+}

@@ -99,8 +99,7 @@ function moves.each(handle)
       store(list, ranks)
     end
     if not is_current then
-      -- However long it takes, it must not expire and start over.
-      batch.locally('PEXPIRE', list.key, batch.cache_ttl, 'GT')
+      batch.locally('PEXPIRE', list.key, batch.ttl_in_use(), 'GT')
     end
     local progress = is_current and { ready = { reply = handle(list, op) } } or 'behind'
     if is_new and list.holder then

@@ -17,10 +17,10 @@ function cache.keep(key)
   end
 end
 
--- Gives a key that was filled from Postgres the cache TTL, unless it has one or is pinned.
+-- Gives a key that was filled from Postgres its TTL, unless it has one or is pinned.
 function cache.admit(key)
   if not redis.call('HGET', keys.pins, key) then
-    redis.call('PEXPIRE', key, batch.cache_ttl, 'NX')
+    redis.call('PEXPIRE', key, batch.ttl_in_use(), 'NX')
   end
 end
 

@@ -15,7 +15,7 @@ return batch.each(function(op, loaded)
   if not state then
     -- Its last change was released, so it is no later than this version.
     redis.call('HSET', op.key, 'version', head.released, 'state', loaded[1], 'content', loaded[2])
-    redis.call('PEXPIRE', op.key, batch.cache_ttl)
+    redis.call('PEXPIRE', op.key, batch.ttl_in_use())
   elseif not content then
     redis.call('HSET', op.key, 'content', loaded[2])
   end

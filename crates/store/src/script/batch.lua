@@ -9,6 +9,12 @@ local keys = require('keys')
 
 local batch = { server = ARGV[1], cache_ttl = ARGV[2], replicated = ARGV[3] == '1' }
 
+-- The TTL of a key that a call will come back for. However short the cache TTL is, it covers the
+-- call's wait for its next batch, or the call would start over for ever.
+function batch.ttl_in_use()
+  return tonumber(batch.cache_ttl) < 5000 and '5000' or batch.cache_ttl
+end
+
 -- Answers each operation with `handle(op)`, whether or not the partition is open.
 function batch.unguarded(handle)
   local replies = {}
