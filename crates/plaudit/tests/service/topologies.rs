@@ -48,6 +48,24 @@ async fn a_write_and_its_retry_wait_for_a_replica() {
 }
 
 #[tokio::test]
+async fn postgres_gets_no_write_that_a_failover_could_take_back() {
+    let site = Site::with(Options { topology: Topology::Sentinel, ..Options::default() }).await;
+    let ada = site.user("ada");
+    ada.post(article("A", &[])).await;
+    let signal_replicas = |signal| [1, 2].map(|replica| site.stores.redis.signal(replica, signal));
+    let titles = || site.sql("SELECT title FROM articles ORDER BY id");
+
+    signal_replicas(Signal::SIGSTOP);
+    assert_eq!(ada.refused(article("B", &[])).await, unavailable());
+    assert_eq!(site.admin().refused(v1::FlushRequest {}).await, unavailable());
+    assert_eq!(titles().await, [""; 0]);
+    signal_replicas(Signal::SIGCONT);
+    let flushes = async || site.admin().try_call(v1::FlushRequest {}).await.is_ok();
+    eventually("a flush goes through", flushes).await;
+    assert_eq!(titles().await[0], "A");
+}
+
+#[tokio::test]
 async fn a_cluster_spreads_the_games_over_its_primaries_and_needs_its_own_url() {
     let stores = Stores::start(Options { topology: Topology::Cluster, ..Options::default() }).await;
     stores.run(PLAUDIT, "status").await.unwrap();

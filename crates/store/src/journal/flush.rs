@@ -20,7 +20,9 @@ use crate::{
     script::{Effect, Script, pack},
 };
 
-static CUT: Script<Cut> = Script::new(Effect::Upkeep, include_str!("cut.lua"));
+/// Were Postgres to get ahead of the replicas, a failover would discard Redis's copy, and with it the
+/// request IDs that keep a retry from counting twice.
+static CUT: Script<Cut> = Script::new(Effect::Fence, include_str!("cut.lua"));
 static TRIM: Script<bool> = Script::new(Effect::Upkeep, include_str!("trim.lua"));
 
 /// Where a flush began.

@@ -92,13 +92,14 @@ impl Link {
             error => Failure::Retryable(error),
         })?;
         let is_write = program.effect == Effect::Write;
-        let replicate = is_write && session.is_replicated();
+        let needs_replica = is_write || program.effect == Effect::Fence;
+        let replicate = needs_replica && session.is_replicated();
         let send = async |command: &str, script: &str| {
             let mut eval = self.command(command, script, program, &session, replicate);
             for op in ops {
                 eval.arg(&op[..]);
             }
-            send(&session, eval, is_write, replicate).await
+            send(&session, eval, needs_replica, replicate).await
         };
         let reply = match send("EVALSHA", &program.sha).await {
             Err(error) if error.code() == Some("NOSCRIPT") => send("EVAL", &program.source).await,
@@ -162,10 +163,10 @@ impl Link {
 async fn send(
     session: &Session,
     eval: Cmd,
-    is_write: bool,
+    needs_replica: bool,
     replicate: bool,
 ) -> RedisResult<Option<Vec<Vec<u8>>>> {
-    let mut connection = if is_write { &session.writes } else { &session.reads }.clone();
+    let mut connection = if needs_replica { &session.writes } else { &session.reads }.clone();
     if !replicate {
         return eval.query_async(&mut connection).await.map(Some);
     }

@@ -29,6 +29,8 @@ pub(crate) enum Effect {
     Fill,
     /// Reads, or keeps the partition's books. May be sent again, and runs when memory is full.
     Upkeep,
+    /// The same, and a replica confirms that it has this and all that came before.
+    Fence,
 }
 
 /// A script as Redis gets it.
@@ -62,7 +64,10 @@ impl Program {
 
         // A script with this first line is checked against `maxmemory` before it starts, and is
         // refused by replicas.
-        let flags = if effect == Effect::Upkeep { " flags=allow-oom" } else { "" };
+        let flags = match effect {
+            Effect::Upkeep | Effect::Fence => " flags=allow-oom",
+            Effect::Write | Effect::Fill => "",
+        };
         let keys = wrap("keys", &format!("local keys = {{ {prefixes} }}\n{}", plaudit_keys::LUA));
         let source = format!("#!lua{flags}\n{}{keys}{body}", include_str!("require.lua"));
         let sha = redis::Script::new(&source).get_hash().to_owned();
