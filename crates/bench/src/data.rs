@@ -49,6 +49,12 @@ pub fn game_id(game: usize) -> String {
     format!("game-{game}")
 }
 
+/// Runs SQL that fills the tables, and then counts their lists.
+pub async fn load(stores: &Stores, sql: &str) {
+    let store = plaudit::connect(&stores.config()).await.unwrap();
+    stores.postgres.sql(&format!("{sql} {}", store.refill_sizes())).await;
+}
+
 pub struct Site {
     pub node: Node,
     /// Flushes, in a process of its own as in a deployment.
@@ -64,7 +70,7 @@ impl Site {
         let sql = include_str!("data.sql")
             .replace("{ARTICLES}", &scale.articles.to_string())
             .replace("{COMMENTS}", &(10 * scale.articles).to_string());
-        stores.postgres.sql(&sql).await;
+        load(&stores, &sql).await;
         let worker = stores.node(std::env::current_exe().unwrap(), "writeback").await;
         let site = Self { node, worker, stores, scale };
         site.settle().await;

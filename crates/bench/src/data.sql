@@ -54,15 +54,5 @@ INSERT INTO games
 SELECT game_id, 0, 'A game', 1, false, 0, 0, 0, 0, count(*), 0, '{0,0,0,0,0}', '{0,0,0,0,0}', '[]'
 FROM comments GROUP BY 1;
 
-INSERT INTO list_sizes
-SELECT partition, list, count(*) FROM (
-  SELECT 0 AS partition, unnest('{recommended:,popular:}'::text[]) COLLATE "C" AS list FROM games
-  UNION ALL SELECT 0, 'reviewed:' || user_id FROM players
-  UNION ALL SELECT 0, 'user_comments:' || author FROM comments
-  UNION ALL SELECT -1, 'groups:' FROM groups
-  UNION ALL SELECT -1, unnest(ARRAY['site_' || sorting, 'author_' || sorting || author])
-  FROM articles, unnest('{score:,new:,top:}'::text[]) sorting
-) members GROUP BY 1, 2 HAVING count(*) > 128;
-
 UPDATE counters SET last = {COMMENTS} + 1000000 WHERE name <> 'epoch';
 DO $$ BEGIN EXECUTE (SELECT string_agg(indexdef, '; ') FROM dropped); END $$;

@@ -12,6 +12,8 @@ use plaudit_testkit::{
     requests::{chart, comments, front_page, ranking, shelf},
 };
 
+use crate::data;
+
 /// A deep page is this many entries down, or halfway down a shorter list.
 const DEPTH: usize = 20_000;
 const SAMPLES: usize = 15;
@@ -64,7 +66,7 @@ async fn time_all(entries: usize, game_partitions: u8) -> Vec<(&'static str, [Du
     let spread = GamePartitions(NonZeroU8::new(game_partitions).unwrap());
     let partition = |n| spread.of(&format!("game-{n}").parse().unwrap()).number().to_string();
     let partitions = (1..=entries).map(partition).collect::<Vec<_>>().join(",");
-    stores.postgres.sql(&include_str!("lists.sql").replace("PARTITIONS", &partitions)).await;
+    data::load(&stores, &include_str!("lists.sql").replace("PARTITIONS", &partitions)).await;
 
     let mut timer =
         Timer { client: node.client().user("ada"), stores: &stores, entries, rows: vec![] };

@@ -29,12 +29,3 @@ INSERT INTO articles (
 )
 SELECT n, 'ada', 'A headline', 'https://news.example/', '{}', n % 100, 0, n, time, time, time, false
 FROM entry;
-
-INSERT INTO list_sizes
-SELECT partition, list, count(*) FROM (
-  SELECT partition, unnest('{recommended:,popular:,top_rated:}'::text[]) AS list FROM games
-  UNION ALL SELECT partition, 'downloaded:ada' FROM players
-  UNION ALL SELECT partition, 'user_comments:ada' FROM comments
-  UNION ALL SELECT -1, unnest(ARRAY['site_' || sorting, 'author_' || sorting || 'ada'])
-  FROM articles, unnest('{score:,new:,top:}'::text[]) sorting
-) members GROUP BY 1, 2 HAVING count(*) > 128;

@@ -83,8 +83,8 @@ impl Store {
         counts.collect::<Vec<_>>().join(" UNION ALL ")
     }
 
-    /// Statements that fill `list_sizes` afresh.
-    pub(crate) fn refill_sizes(&self) -> String {
+    /// Statements that fill `list_sizes` afresh, for after a bulk load.
+    pub fn refill_sizes(&self) -> String {
         let counts = self.recount();
         format!(
             "DELETE FROM list_sizes; INSERT INTO list_sizes SELECT * FROM ({counts}) lists WHERE size > {SHORT}"
@@ -115,7 +115,8 @@ async fn select(
 }
 
 /// Adds a chunk's steps to the lengths in Postgres. While rows are set aside the tables are not to
-/// be counted, so then each of the lists gets a row, and keeps it even if it is empty.
+/// be counted, so then each of the lists gets a provisional row. That goes once the tables are whole,
+/// since a refused write that Redis then lost may have been made, and counted, a second time.
 pub(crate) async fn save_sizes(
     store: &Store,
     ledger: &mut Ledger,
@@ -145,10 +146,13 @@ pub(crate) async fn save_sizes(
     let partition = ledger.partition.number();
     if !lists.is_empty() {
         let query = sqlx::query(include_str!("save_sizes.sql")).bind(partition).bind(lists);
-        bounded(query.bind(steps).bind(before).execute(&mut *ledger.transaction)).await?;
+        let query = query.bind(steps).bind(before).bind(has_set_aside);
+        bounded(query.execute(&mut *ledger.transaction)).await?;
     }
     if !has_set_aside {
-        let query = sqlx::query("DELETE FROM list_sizes WHERE partition = $1 AND size = 0");
+        let query = sqlx::query(
+            "DELETE FROM list_sizes WHERE partition = $1 AND (size = 0 OR provisional)",
+        );
         bounded(query.bind(partition).execute(&mut *ledger.transaction)).await?;
     }
     Ok(())
