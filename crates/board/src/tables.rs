@@ -2,8 +2,8 @@
 
 use plaudit_keys::schema;
 use plaudit_store::{
-    Field::{Bigint, Boolean, Json, Text, Trailer},
-    Table,
+    Field::{Bigint, Boolean, Json, Text},
+    Table, imprint_field,
 };
 
 pub(crate) const ARTICLES: Table = Table {
@@ -27,12 +27,7 @@ pub(crate) const ARTICLES: Table = Table {
         Text("link"),
         Bigint("update_time"),
         Boolean("has_text"),
-        Trailer(&[
-            Bigint("import_scope"),
-            Bigint("import_key"),
-            Bigint("import_digest"),
-            Trailer(&[Bigint("base_upvotes"), Bigint("base_downvotes")]),
-        ]),
+        imprint_field!("base_upvotes", "base_downvotes"),
     ],
     save: &[
         include_str!("save_articles.sql"),

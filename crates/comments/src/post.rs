@@ -80,9 +80,9 @@ impl Draft {
                 return Ok::<_, Error>(Created::Repeated(first));
             }
             // A game that would refuse it anyway says so before the quota does.
-            self.open_game(tx)?;
+            let game = self.open_game(tx)?;
             tx.spend(&self.user, quota)?;
-            let row = self.create(tx, None)?;
+            let row = self.create(tx, game, None)?;
             tx.remember(&self.request, row.id.get());
             Ok(Created::New(row))
         });
@@ -96,9 +96,11 @@ impl Draft {
     pub async fn import(self, store: &Store, history: History<BaseLikes>) -> Result<i64, Error> {
         let (partition, origin) =
             (store.partition_of(&self.game_id), Origin::Import(self.user.clone()));
-        store
-            .write(partition, origin, move |tx| Ok(self.create(tx, Some(&history))?.id.get()))
-            .await
+        let write = store.write(partition, origin, move |tx| {
+            let game = self.open_game(tx)?;
+            Ok(self.create(tx, game, Some(&history))?.id.get())
+        });
+        write.await
     }
 
     fn open_game(&self, tx: &mut Transaction) -> Result<Game, Error> {
@@ -110,9 +112,9 @@ impl Draft {
     fn create(
         &self,
         tx: &mut Transaction,
+        mut game: Game,
         history: Option<&History<BaseLikes>>,
     ) -> Result<Row<Comment>, Error> {
-        let mut game = self.open_game(tx)?;
         let time = history.and_then(|history| history.create_time).unwrap_or(tx.now());
         let imported = history.map(|history| history.imprint.clone());
         let mut state = Comment {

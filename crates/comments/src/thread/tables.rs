@@ -1,7 +1,7 @@
 use plaudit_keys::schema;
 use plaudit_store::{
-    Field::{Bigint, Boolean, Text, Trailer},
-    Table,
+    Field::{Bigint, Boolean, Text},
+    Table, imprint_field,
 };
 
 /// The tables of comments, in the order of a flush.
@@ -32,12 +32,7 @@ pub(crate) const TABLES: &[Table] = &[
             Text("author_title"),
             Text("reply_to"),
             Bigint("update_time"),
-            Trailer(&[
-                Bigint("import_scope"),
-                Bigint("import_key"),
-                Bigint("import_digest"),
-                Trailer(&[Bigint("base_likes")]),
-            ]),
+            imprint_field!("base_likes"),
         ],
         save: &[include_str!("save_comments.sql"), include_str!("save_deleted_threads.sql")],
     },

@@ -171,3 +171,13 @@ async fn an_erased_group_is_not_left_as_the_floor_of_the_directory() {
     site.stores.run(PLAUDIT, "user erase zq-user").await.unwrap();
     assert_eq!(site.stores.redis.mentions(LEAVER).await, [""; 0]);
 }
+
+#[tokio::test]
+async fn an_erase_that_cannot_begin_does_not_lock_the_user_out() {
+    let site = Site::start().await;
+    site.sql("ALTER TABLE articles ADD CONSTRAINT strict CHECK (title <> 'Rude')").await;
+    site.user("bob").post(article("Rude", &[])).await;
+    let refusal = site.stores.run(PLAUDIT, "user erase ada").await.unwrap_err();
+    assert!(refusal.contains("set_aside"), "{refusal}");
+    assert!(site.user("ada").post(article("Kind", &[])).await > 0);
+}

@@ -132,3 +132,23 @@ async fn a_damaged_backup_or_an_installation_with_data_is_refused_and_nothing_ch
         assert_eq!(new.sql("SELECT count(*) FROM games").await, ["0"]);
     }
 }
+
+#[tokio::test]
+async fn a_write_during_a_restore_is_kept_and_the_restore_is_refused() {
+    let (old, new) = tokio::join!(Site::start(), Site::start());
+    game_with_comments(&old, 3).await;
+    let dir = old.stores.dir().join("backup");
+    old.stores.run(PLAUDIT, &format!("export {}", dir.display())).await.unwrap();
+
+    let trap = new.stores.to_postgres.trap_request("INSERT INTO comments (");
+    let restore = format!("import backup {}", dir.display());
+    let (restored, id) = tokio::join!(new.stores.run(PLAUDIT, &restore), async {
+        trap.sprung().await;
+        let id = new.user("ada").post(article("Early", &[])).await;
+        trap.release();
+        id
+    });
+    assert!(restored.unwrap_err().contains("took writes during the restore"));
+    assert_eq!(new.article(id).await.title, "Early");
+    assert_eq!(new.sql("SELECT count(*) FROM games").await, ["0"]);
+}

@@ -27,3 +27,17 @@ impl<Counts> Imprint<Counts> {
         Self { scope, key, digest, counts }
     }
 }
+
+/// The [`Field`](crate::Field) of an [`Imprint`] whose counts have these names.
+#[macro_export]
+macro_rules! imprint_field {
+    ($($count:literal),+) => {{
+        use $crate::Field::{Bigint, Trailer};
+        Trailer(&[
+            Bigint("import_scope"),
+            Bigint("import_key"),
+            Bigint("import_digest"),
+            Trailer(&[$(Bigint($count)),+]),
+        ])
+    }};
+}
