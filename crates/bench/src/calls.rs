@@ -1,6 +1,6 @@
 //! The hot calls, on Plaudit and on each baseline in turn.
 
-use std::{fmt::Write, path::PathBuf, time::Duration};
+use std::{fmt::Write, path::PathBuf, sync::Arc, thread::available_parallelism, time::Duration};
 
 use clap::Args;
 use plaudit_testkit::{Deployment, Node, Topology};
@@ -66,31 +66,54 @@ fn median(runs: &[Measured], figure: impl Fn(&Measured) -> f64) -> f64 {
     figures.get(figures.len() / 2).copied().unwrap_or(f64::NAN)
 }
 
-/// Plain Redis, on a server of its own, plain Postgres and the ceiling.
-async fn start_baselines(site: &Site) -> (Vec<Node>, Deployment) {
+/// Plain Redis, on a server of its own, plain Postgres and the ceiling. Each runs twice, on one thread
+/// and on all cores, since neither is the faster for every call.
+async fn start_baselines(site: &Site) -> (Vec<[Node; 2]>, Deployment) {
     let (dir, program) = (site.stores.dir(), std::env::current_exe().unwrap());
     site.stores.postgres.sql(baselines::TABLES).await;
     site.settle().await;
     let redis = Deployment::start(dir, Topology::Single, "").await;
+    let (url, cores) = (redis.url(), available_parallelism().unwrap().to_string());
     let mut nodes = Vec::new();
-    for name in ["plain-redis", "plain-postgres", "ceiling"] {
-        nodes.push(site.stores.node_with(&program, name, &[("REDIS_URL", &redis.url())]).await);
+    for name in baselines::NAMES {
+        let start = async |threads| {
+            site.stores
+                .node_with(&program, name, &[("REDIS_URL", &url), ("THREADS", threads)])
+                .await
+        };
+        nodes.push([start("1").await, start(&cores).await]);
     }
     (nodes, redis)
+}
+
+impl Runs {
+    /// Measures a call on each of one design's servers, and keeps the best.
+    async fn add(&mut self, servers: &[Arc<Traffic>], call: Call, time: Duration) {
+        let (mut many, mut one) = (Vec::new(), Vec::new());
+        for server in servers {
+            server.measure(call, 128, Until::Elapsed(time / 2)).await;
+            many.push(server.measure(call, 128, Until::Elapsed(time)).await);
+            one.push(server.measure(call, 1, Until::Elapsed(time / 3)).await);
+        }
+        for (runs, tries) in [(&mut self.many, many), (&mut self.one, one)] {
+            runs.extend(tries.into_iter().max_by(|a, b| a.per_second.total_cmp(&b.per_second)));
+        }
+    }
 }
 
 pub async fn run(options: Options) {
     let site = Site::start(Scale { articles: options.articles }).await;
     let baselines = if options.alone { None } else { Some(start_baselines(&site).await) };
-    let mut servers = Vec::new();
-    for node in [&site.node].into_iter().chain(baselines.iter().flat_map(|(nodes, _)| nodes)) {
-        servers.push(Traffic::new(&site, node.client().port).await);
+    let mut designs = vec![vec![Traffic::new(&site, site.node.client().port).await]];
+    for [first, second] in baselines.iter().flat_map(|(nodes, _)| nodes) {
+        let traffic = Traffic::new(&site, first.client().port).await;
+        designs.push(vec![traffic.through(second.client().port), traffic]);
     }
 
     let rows = ROWS.iter().filter(|(name, _)| options.only.iter().any(|it| name.contains(it)));
     let mut rows: Vec<_> = rows.map(|&(name, call)| (name, call, <[Runs; 4]>::default())).collect();
     let time = Duration::from_secs_f64(options.seconds);
-    for server in &servers {
+    for server in designs.iter().flatten() {
         // Most tokens have then been seen before, as on a site that has been up for a while.
         server.measure(Call::View, 128, Until::Elapsed(4 * time)).await;
     }
@@ -99,10 +122,8 @@ pub async fn run(options: Options) {
         for (name, call, runs) in &mut rows {
             site.flush().await;
             eprintln!("{name}");
-            for (server, runs) in servers.iter().zip(runs) {
-                server.measure(*call, 128, Until::Elapsed(time / 2)).await;
-                runs.many.push(server.measure(*call, 128, Until::Elapsed(time)).await);
-                runs.one.push(server.measure(*call, 1, Until::Elapsed(time / 3)).await);
+            for (servers, runs) in designs.iter().zip(runs) {
+                runs.add(servers, *call, time).await;
             }
         }
     }

@@ -49,12 +49,11 @@ fn main() -> anyhow::Result<()> {
     if let [_, command, target] = &std::env::args().collect::<Vec<_>>()[..]
         && command == "serve"
     {
-        return plaudit::cli::runtime()?.block_on(async {
-            match baselines::serve(target).await {
-                Some(outcome) => outcome,
-                None => plaudit::cli::Cli::parse().run().await,
-            }
-        });
+        if !baselines::NAMES.contains(&&**target) {
+            return plaudit::cli::Cli::parse().run();
+        }
+        let threads = std::env::var("PLAUDIT_THREADS")?.parse()?;
+        return plaudit::cli::runtime(Some(threads))?.block_on(baselines::serve(target));
     }
     measure();
     Ok(())

@@ -64,7 +64,7 @@ pub struct Traffic {
     port: u16,
     scale: Scale,
     /// How often each user has voted on, liked or rated each thing, so that every write is a change.
-    turns: Mutex<HashMap<u64, i32>>,
+    turns: Arc<Mutex<HashMap<u64, i32>>>,
 }
 
 /// An index below `count`, with the chance of each about inverse to it, as in Zipf's law.
@@ -82,7 +82,7 @@ impl Traffic {
     /// For a server on `port` that has the site's data as it was loaded.
     pub async fn new(site: &Site, port: u16) -> Arc<Self> {
         LazyLock::force(&TOKENS);
-        let traffic = Self { port, scale: site.scale, turns: Mutex::default() };
+        let traffic = Self { port, scale: site.scale, turns: Arc::default() };
         let marks = "SELECT 'vote', substr(user_id, 6), article_id FROM article_votes \
                      UNION ALL SELECT 'like', substr(user_id, 6), comment_id FROM comment_likes";
         for row in site.stores.postgres.sql(marks).await {
@@ -90,6 +90,11 @@ impl Traffic {
             traffic.turn((kind, who.parse::<usize>().unwrap(), id.parse::<i64>().unwrap()));
         }
         traffic.into()
+    }
+
+    /// The same users, for another server on the same data.
+    pub fn through(&self, port: u16) -> Arc<Self> {
+        Self { port, scale: self.scale, turns: self.turns.clone() }.into()
     }
 
     pub async fn measure(self: &Arc<Self>, call: Call, in_flight: usize, until: Until) -> Measured {

@@ -8,8 +8,7 @@ use clap::Parser;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let run = || plaudit::cli::runtime()?.block_on(plaudit::cli::Cli::parse().run());
-    match run() {
+    match plaudit::cli::Cli::parse().run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("plaudit: {error:#}");

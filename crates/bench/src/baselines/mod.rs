@@ -19,6 +19,7 @@ use tonic::{Request, Status, body::Body, server::Grpc};
 use tonic_prost::ProstCodec;
 use tower::service_fn;
 
+pub const NAMES: [&str; 3] = ["plain-redis", "plain-postgres", "ceiling"];
 pub const TABLES: &str = include_str!("tables.sql");
 
 /// One way to answer the hot calls. A `user` is empty for a reader with no token.
@@ -45,15 +46,14 @@ trait Design: Send + Sync + 'static {
     fn view(&self, game: &str) -> impl Future<Output = i64> + Send;
 }
 
-/// Serves the design with this name, if there is one, on the stores in the `PLAUDIT_*` variables.
-pub async fn serve(name: &str) -> Option<anyhow::Result<()>> {
+/// Serves the design with one of the [`NAMES`], on the stores in the `PLAUDIT_*` variables.
+pub async fn serve(name: &str) -> anyhow::Result<()> {
     let variable = |name| std::env::var(format!("PLAUDIT_{name}")).unwrap();
     let postgres = async || postgres::Plain::connect(&variable("DATABASE_URL")).await;
     let services = match name {
         "plain-postgres" => routes(postgres().await),
         "plain-redis" => routes(redis::Plain::load(&variable("REDIS_URL"), postgres().await).await),
-        "ceiling" => routes(ceiling::Constant::like(&postgres().await).await),
-        _ => return None,
+        _ => routes(ceiling::Constant::like(&postgres().await).await),
     };
     let rate_limits = variable("RATE_LIMITS").parse().unwrap();
     let edge = Edge { rate_limits, ..Edge::new(Tokens::new(Some(SECRET), None).unwrap()) };
@@ -61,7 +61,7 @@ pub async fn serve(name: &str) -> Option<anyhow::Result<()>> {
     let listener = TcpListener::bind(variable("LISTEN")).await.unwrap();
     let server =
         plaudit_server::serve(listener, services, edge, &health, &mut Registry::default(), &never);
-    Some(server.unwrap().await.map_err(|error| anyhow!(error)))
+    server.unwrap().await.map_err(|error| anyhow!(error))
 }
 
 fn routes(design: impl Design) -> Services {

@@ -15,6 +15,8 @@ mod token;
 mod user;
 mod verify;
 
+use std::{num::NonZeroU8, thread::available_parallelism};
+
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
@@ -24,6 +26,9 @@ use clap::{Parser, Subcommand};
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// How many threads do the work [default: one less than there are cores, and at least 1]
+    #[arg(long, env = "PLAUDIT_THREADS", global = true)]
+    threads: Option<NonZeroU8>,
     #[command(flatten)]
     telemetry: telemetry::Telemetry,
 }
@@ -56,12 +61,13 @@ enum Command {
 
 impl Cli {
     /// Runs the command.
-    pub async fn run(self) -> Result<()> {
+    pub fn run(self) -> Result<()> {
         let service = match &self.command {
             Command::Serve(serve) => format!("plaudit-{:?}", serve.target).to_lowercase(),
             _ => "plaudit".to_owned(),
         };
-        self.telemetry.observe(service, Box::pin(self.command.run())).await
+        let command = self.telemetry.observe(service, Box::pin(self.command.run()));
+        runtime(self.threads)?.block_on(command)
     }
 }
 
@@ -83,7 +89,12 @@ impl Command {
     }
 }
 
-/// The runtime that commands run on.
-pub fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
-    tokio::runtime::Builder::new_multi_thread().enable_all().build()
+/// The runtime that commands run on. By default it leaves a core free, since every batch waits for
+/// Redis, which often shares the machine.
+pub fn runtime(threads: Option<NonZeroU8>) -> std::io::Result<tokio::runtime::Runtime> {
+    let threads = match threads {
+        Some(threads) => threads.get().into(),
+        None => (available_parallelism()?.get() - 1).max(1),
+    };
+    tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()
 }
