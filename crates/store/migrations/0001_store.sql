@@ -56,9 +56,7 @@ CREATE TABLE list_sizes (
   partition smallint,
   list text COLLATE "C",
   size bigint NOT NULL,
-  provisional boolean NOT NULL DEFAULT false,
   PRIMARY KEY (list, partition)
 );
 COMMENT ON TABLE list_sizes IS 'The lengths of lists that no other row counts. A short list may have no row.';
-COMMENT ON COLUMN list_sizes.provisional IS 'It changed while rows were set aside, and goes once none is.';
-CREATE INDEX list_sizes_to_drop ON list_sizes (partition) WHERE size = 0 OR provisional;
+CREATE INDEX list_sizes_of_empty ON list_sizes (partition) WHERE size = 0;

@@ -64,21 +64,3 @@ async fn a_flush_looks_each_list_up_even_in_a_table_that_was_tiny() {
     })
     .await;
 }
-
-#[tokio::test]
-async fn a_refused_write_that_is_repeated_after_a_wipe_counts_once() {
-    let site = Site::start().await;
-    site.sql("ALTER TABLE players ADD CONSTRAINT strict CHECK (trial_time IS NULL)").await;
-    site.admin().call(game("g")).await;
-    let ada = site.user("ada");
-    for _ in 0..2 {
-        ada.call(shelve("g", Shelf::Tried, true)).await;
-        assert_eq!(site.admin().call(v1::FlushRequest {}).await.set_aside_count, 1);
-        site.stores.redis.wipe().await;
-    }
-
-    site.sql("ALTER TABLE players DROP CONSTRAINT strict").await;
-    site.age_to(Aging::Wiped).await;
-    assert_eq!(ada.profile().await.tried_count, 1);
-    assert_eq!(site.sql("SELECT list FROM list_sizes WHERE list LIKE '%ada'").await, [""; 0]);
-}

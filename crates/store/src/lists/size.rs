@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use futures_util::future::try_join_all;
-use plaudit_keys::{Family, Name, Partition};
+use plaudit_keys::{Family, IdKind, Name, Partition, UserId};
 use serde::Serialize;
 use sqlx::PgPool;
 
@@ -69,6 +69,14 @@ impl Store {
         Ok(Baseline { stamp, size, watermark })
     }
 
+    /// Forgets the lengths of an erased user's lists, even one that was too high to reach zero.
+    pub(crate) async fn drop_sizes_of(&self, user: &UserId) -> Result<()> {
+        let own = self.sources().filter(|source| source.family.id == IdKind::User);
+        let own: Vec<_> = own.map(|source| source.family.stem() + user.as_str()).collect();
+        let query = sqlx::query("DELETE FROM list_sizes WHERE list = ANY($1)").bind(own);
+        bounded(query.execute(&self.postgres.upkeep)).await.map(drop)
+    }
+
     /// A query that counts the members of every counted list: its `partition`, `list` and `size`.
     pub(crate) fn recount(&self) -> String {
         let counts = self.sources().filter(|source| source.family.is_counted()).map(|source| {
@@ -115,8 +123,7 @@ async fn select(
 }
 
 /// Adds a chunk's steps to the lengths in Postgres. While rows are set aside the tables are not to
-/// be counted, so then each of the lists gets a provisional row. That goes once the tables are whole,
-/// since a refused write that Redis then lost may have been made, and counted, a second time.
+/// be counted, so then each of the lists gets a row, and keeps it even if it is empty.
 pub(crate) async fn save_sizes(
     store: &Store,
     ledger: &mut Ledger,
@@ -146,13 +153,10 @@ pub(crate) async fn save_sizes(
     let partition = ledger.partition.number();
     if !lists.is_empty() {
         let query = sqlx::query(include_str!("save_sizes.sql")).bind(partition).bind(lists);
-        let query = query.bind(steps).bind(before).bind(has_set_aside);
-        bounded(query.execute(&mut *ledger.transaction)).await?;
+        bounded(query.bind(steps).bind(before).execute(&mut *ledger.transaction)).await?;
     }
     if !has_set_aside {
-        let query = sqlx::query(
-            "DELETE FROM list_sizes WHERE partition = $1 AND (size = 0 OR provisional)",
-        );
+        let query = sqlx::query("DELETE FROM list_sizes WHERE partition = $1 AND size = 0");
         bounded(query.bind(partition).execute(&mut *ledger.transaction)).await?;
     }
     Ok(())

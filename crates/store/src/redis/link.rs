@@ -19,7 +19,8 @@ use crate::{
 /// Calls are held and retried for this long into an outage. After that they fail at once.
 const PATIENCE: Duration = Duration::from_secs(2);
 const RETRY_DELAY: Duration = Duration::from_millis(25);
-/// A list must be made to be read, even in a full Redis. There it is kept for just this long.
+/// A list must be made to be read, even in a full Redis. There it is kept for just this long, unless
+/// it has to catch up in steps.
 const TTL_WHEN_FULL_MS: &str = "500";
 const REPLICA_TIMEOUT_MS: u32 = 2_000;
 

@@ -56,6 +56,7 @@ impl Store {
                     .try_for_each_concurrent(AT_ONCE, erase)
                     .await?;
             }
+            self.drop_sizes_of(user).await?;
             for partition in self.partitions() {
                 self.sweep(partition, user).await?;
             }
