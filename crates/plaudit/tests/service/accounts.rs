@@ -2,8 +2,8 @@
 
 use crate::prelude::*;
 
-/// Their ID and every word of theirs has this in it.
-const LEAVER: &str = "zq";
+/// Their ID and every word of theirs has this in it. It is too long to occur in a packed number.
+const LEAVER: &str = "zqxjkv";
 
 struct Story {
     /// Bob's article and top-level comment.
@@ -15,11 +15,11 @@ struct Story {
 
 async fn tell(site: &Site) -> Story {
     let (leaver, bob) = (
-        site.with_claims("zq-user", |claims| claims.title = Some("zq badge".into())),
+        site.with_claims("zqxjkv-user", |claims| claims.title = Some("zqxjkv badge".into())),
         site.user("bob"),
     );
     let words = |request| v1::PostCommentRequest {
-        text: "zq words".into(),
+        text: "zqxjkv words".into(),
         request_id: format!("{request:?}").len().to_string(),
         ..request
     };
@@ -34,12 +34,12 @@ async fn tell(site: &Site) -> Story {
     }
     bob.call(v1::DeleteArticleRequest { article_id: gone }).await;
     for n in 0..2 {
-        let (link, text) = (format!("https://zq.example/{n}"), "zq text".into());
+        let (link, text) = (format!("https://zqxjkv.example/{n}"), "zqxjkv text".into());
         let id = leaver
             .post(v1::PostArticleRequest {
                 link,
                 text,
-                ..article("zq title", &["rust", "zq group"])
+                ..article("zqxjkv title", &["rust", "zqxjkv group"])
             })
             .await;
         bob.call(vote(id, Vote::Up)).await;
@@ -53,7 +53,7 @@ async fn tell(site: &Site) -> Story {
     let (answer, own) =
         (leaver.say(words(reply("g", top))).await, leaver.say(words(review("g", 5))).await);
     site.moderator().call(pin("g", own, true)).await;
-    leaver.say(v1::PostCommentRequest { text: "zq again".into(), ..reply("g", own) }).await;
+    leaver.say(v1::PostCommentRequest { text: "zqxjkv again".into(), ..reply("g", own) }).await;
     let deleted = leaver.say(words(comment("h", ""))).await;
     bob.say(reply("h", deleted)).await;
     leaver.call(delete_comment("h", deleted)).await;
@@ -69,7 +69,7 @@ async fn tell(site: &Site) -> Story {
 async fn after_an_erase_nothing_of_the_user_is_left_and_every_count_is_right() {
     at_every_age(async |site| {
         let story = tell(site).await;
-        let leaver = site.user("zq-user");
+        let leaver = site.user("zqxjkv-user");
         assert!(leaver.call(v1::EraseAccountRequest::default()).await.record_count > 0);
         assert_eq!(site.stores.postgres.mentions(LEAVER).await, [""; 0]);
         assert_eq!(site.stores.redis.mentions(LEAVER).await, [""; 0]);
@@ -110,13 +110,19 @@ async fn after_an_erase_nothing_of_the_user_is_left_and_every_count_is_right() {
 async fn an_export_has_all_of_the_users_records_flushed_or_not_and_nobody_elses() {
     let site = Site::start().await;
     tell(&site).await;
-    let mut stream = site.user("zq-user").watch(v1::ExportAccountRequest::default()).await.unwrap();
+    let mut stream =
+        site.user("zqxjkv-user").watch(v1::ExportAccountRequest::default()).await.unwrap();
     let mut lines = Vec::new();
     while let Some(v1::ExportAccountResponse { kind, json }) = stream.message().await.unwrap() {
         lines.push(format!(r#"{{"kind":"{kind}","record":{json}}}"#));
     }
     assert_eq!(
-        site.stores.run(PLAUDIT, "user export zq-user").await.unwrap().lines().collect::<Vec<_>>(),
+        site.stores
+            .run(PLAUDIT, "user export zqxjkv-user")
+            .await
+            .unwrap()
+            .lines()
+            .collect::<Vec<_>>(),
         lines
     );
 
@@ -132,22 +138,23 @@ async fn an_export_has_all_of_the_users_records_flushed_or_not_and_nobody_elses(
 #[tokio::test]
 async fn an_erase_blocks_only_that_users_writes_and_an_interrupted_one_can_be_finished() {
     let site = Site::start().await;
-    let (story, leaver) = (tell(&site).await, site.user("zq-user"));
+    let (story, leaver) = (tell(&site).await, site.user("zqxjkv-user"));
     let trap = site.stores.to_postgres.trap_request("FROM article_votes WHERE user_id");
-    let (interrupted, ()) = tokio::join!(site.stores.run(PLAUDIT, "user erase zq-user"), async {
-        trap.sprung().await;
-        let blocked = Refused::new(Code::FailedPrecondition, "ACCOUNT_BEING_ERASED");
-        assert_eq!(leaver.refused(vote(story.article, Vote::Up)).await, blocked);
-        assert_eq!(leaver.refused(comment("h", "zq late")).await, blocked);
-        site.user("eve").call(like("g", story.top, true)).await;
-        trap.sever();
-    });
+    let (interrupted, ()) =
+        tokio::join!(site.stores.run(PLAUDIT, "user erase zqxjkv-user"), async {
+            trap.sprung().await;
+            let blocked = Refused::new(Code::FailedPrecondition, "ACCOUNT_BEING_ERASED");
+            assert_eq!(leaver.refused(vote(story.article, Vote::Up)).await, blocked);
+            assert_eq!(leaver.refused(comment("h", "zqxjkv late")).await, blocked);
+            site.user("eve").call(like("g", story.top, true)).await;
+            trap.sever();
+        });
     assert!(interrupted.is_err());
     site.verify().await;
 
     assert!(
         site.stores
-            .run(PLAUDIT, "user erase zq-user")
+            .run(PLAUDIT, "user erase zqxjkv-user")
             .await
             .unwrap()
             .starts_with("Records erased: ")
@@ -160,15 +167,15 @@ async fn an_erase_blocks_only_that_users_writes_and_an_interrupted_one_can_be_fi
 #[tokio::test]
 async fn an_erased_group_is_not_left_as_the_floor_of_the_directory() {
     let site = Site::start().await;
-    let leaver = site.user("zq-user");
+    let leaver = site.user("zqxjkv-user");
     site.user("bob").post(article("Stays", &["zz"])).await;
     for post in 0..3 {
-        let groups: Vec<_> = (0..20).map(|n| format!("zq-{post}-{n}")).collect();
+        let groups: Vec<_> = (0..20).map(|n| format!("zqxjkv-{post}-{n}")).collect();
         leaver.post(article("A", &groups.iter().map(String::as_str).collect::<Vec<_>>())).await;
     }
     site.age_to(Aging::Wiped).await;
     site.page(v1::ListGroupsRequest::default()).await;
-    site.stores.run(PLAUDIT, "user erase zq-user").await.unwrap();
+    site.stores.run(PLAUDIT, "user erase zqxjkv-user").await.unwrap();
     assert_eq!(site.stores.redis.mentions(LEAVER).await, [""; 0]);
 }
 
@@ -180,4 +187,13 @@ async fn an_erase_that_cannot_begin_does_not_lock_the_user_out() {
     let refusal = site.stores.run(PLAUDIT, "user erase ada").await.unwrap_err();
     assert!(refusal.contains("set_aside"), "{refusal}");
     assert!(site.user("ada").post(article("Kind", &[])).await > 0);
+}
+
+#[tokio::test]
+async fn an_erase_leaves_no_length_of_a_list_even_if_that_was_wrong() {
+    let site = Site::start().await;
+    site.sql("INSERT INTO list_sizes VALUES (0, 'tried:zqxjkv-user', 1), (0, 'tried:bob', 1)")
+        .await;
+    site.stores.run(PLAUDIT, "user erase zqxjkv-user").await.unwrap();
+    assert_eq!(site.sql("SELECT list FROM list_sizes").await, ["tried:bob"]);
 }

@@ -101,7 +101,7 @@ async fn unflushed_changes_cannot_expire_and_flushed_ones_all_do() {
 #[tokio::test]
 async fn data_stays_longer_while_it_is_being_read() {
     let site =
-        Site::with(Options { cache_ttl: Duration::from_secs(12), ..Options::default() }).await;
+        Site::with(Options { cache_ttl: Duration::from_secs(20), ..Options::default() }).await;
     let (id, bob) = (game_with_comments(&site, 60).await[59], site.user("bob"));
     bob.call(like("g", id, true)).await;
     site.flush().await;

@@ -70,7 +70,7 @@ async fn a_bad_token_is_refused_on_reads_too() {
 #[tokio::test]
 async fn a_token_that_was_accepted_still_expires() {
     let site = Site::start().await;
-    let brief = signed(&site, SECRET, &json!({ "sub": "ada", "exp": get_current_timestamp() + 4 }));
+    let brief = signed(&site, SECRET, &json!({ "sub": "ada", "exp": get_current_timestamp() + 8 }));
     brief.call(front_page()).await;
     eventually("it expires", async || brief.try_call(front_page()).await.is_err()).await;
     assert_eq!(

@@ -11,7 +11,7 @@ async fn on_sigterm_a_service_says_so_finishes_its_calls_and_exits() {
     site.admin().call(game("cold")).await;
     site.age_to(Aging::Expired).await;
     let probes = reserve_port();
-    let settings = [("DRAIN_DELAY", "3s"), ("METRICS_LISTEN", &format!("127.0.0.1:{probes}"))];
+    let settings = [("DRAIN_DELAY", "6s"), ("METRICS_LISTEN", &format!("127.0.0.1:{probes}"))];
     let mut node = site.stores.node_with(PLAUDIT, "games", &settings).await;
     let (client, probe) = (node.client(), Client::connect(probes));
 

@@ -43,7 +43,7 @@ async fn a_change_is_seen_however_many_writes_or_flushes_follow_it() {
         if flushed {
             site.flush().await;
         }
-        join_all((0..views).map(|_| user.call(view("other", 1)))).await;
+        in_turn((0..views).map(|_| user.call(view("other", 1)))).await;
     }
     assert_eq!(likes().await, 4);
 }

@@ -56,6 +56,15 @@ async fn posts_and_comments_are_limited_across_replicas_and_partitions() {
     assert_eq!(site.call(front_page()).await.total_size, 9);
 }
 
+async fn until_refused(user: &Client, request: impl Rpc) -> tonic::Status {
+    for _ in 0..20 {
+        if let Err(status) = user.try_call(request.clone()).await {
+            return status;
+        }
+    }
+    panic!("no call was refused");
+}
+
 #[tokio::test]
 async fn a_limited_user_may_go_on_after_the_delay_that_they_were_told() {
     let site =
@@ -65,13 +74,12 @@ async fn a_limited_user_may_go_on_after_the_delay_that_they_were_told() {
     let wait_out = async |status: tonic::Status| {
         tokio::time::sleep(status.get_details_retry_info().unwrap().retry_delay.unwrap()).await;
     };
-    let votes = join_all((0..3).map(|_| bob.try_call(vote(id, Vote::Up)))).await;
+    let refusal = until_refused(&bob, vote(id, Vote::Up)).await;
     bob.call(front_page()).await;
-    wait_out(votes.into_iter().find_map(Result::err).unwrap()).await;
+    wait_out(refusal).await;
     bob.call(vote(id, Vote::Down)).await;
 
-    let posts = join_all((0..2).map(|_| ada.try_call(article("B", &[])))).await;
-    wait_out(posts.into_iter().find_map(Result::err).unwrap()).await;
+    wait_out(until_refused(&ada, article("B", &[])).await).await;
     tokio::time::sleep(Duration::from_millis(100)).await;
     ada.post(article("C", &[])).await;
 }

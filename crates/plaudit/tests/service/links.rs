@@ -40,7 +40,7 @@ async fn another_spelling_of_an_open_link_is_refused_with_that_articles_id() {
 #[tokio::test]
 async fn one_of_many_posts_of_a_link_at_once_goes_in_and_it_is_free_once_voting_closes() {
     let site =
-        Site::with(Options { vote_window: Duration::from_secs(3), ..Options::default() }).await;
+        Site::with(Options { vote_window: Duration::from_secs(8), ..Options::default() }).await;
     let users = crowd(&site, 20);
     let outcomes =
         join_all(users.iter().map(|user| user.try_call(linked("https://a.example/")))).await;

@@ -68,7 +68,7 @@ async fn a_page_is_full_when_hundreds_of_unflushed_deletes_lie_above_it() {
     let site = Site::start().await;
     let (ranked, ada) = (reversed(&game_with_comments(&site, 700).await), site.user("ada"));
     site.age_to(Aging::Expired).await;
-    join_all(ranked[3..650].iter().map(|&id| ada.call(delete_comment("g", id)))).await;
+    in_turn(ranked[3..650].iter().map(|&id| ada.call(delete_comment("g", id)))).await;
     let expected = [&ranked[..3], &ranked[650..]].concat();
     assert_eq!(ids!(site.scroll(comments("g", CommentOrder::New), 10).await), expected);
 }
@@ -77,7 +77,7 @@ async fn a_page_is_full_when_hundreds_of_unflushed_deletes_lie_above_it() {
 async fn a_miss_on_a_much_liked_comment_loads_a_stretch_of_its_likes_and_not_all() {
     let site = Site::start().await;
     let (id, users) = (game_with_comments(&site, 1).await[0], crowd(&site, 1_000));
-    join_all(users.iter().map(|user| user.call(like("g", id, true)))).await;
+    in_turn(users.iter().map(|user| user.call(like("g", id, true)))).await;
     site.age_to(Aging::Expired).await;
 
     assert_eq!(users[999].call(like("g", id, false)).await.like_count, 999);

@@ -38,6 +38,7 @@ mod prelude {
     pub use std::time::Duration;
 
     pub use futures_util::future::join_all;
+    use futures_util::{StreamExt, stream};
     pub use plaudit_api::v1::{self, ArticleOrder, CommentOrder, GameOrder, Shelf, Vote};
     pub use plaudit_keys::{Keyed, Partition, schema};
     pub use plaudit_testkit::{requests::*, *};
@@ -67,11 +68,16 @@ mod prelude {
         (0..size).map(|n| site.user(&format!("user-{n}"))).collect()
     }
 
+    /// Like `join_all`, for so many calls that a slow machine would shed some if they came at once.
+    pub async fn in_turn<Call: Future>(calls: impl Iterator<Item = Call>) -> Vec<Call::Output> {
+        stream::iter(calls).buffered(256).collect().await
+    }
+
     /// Creates the game `g` with so many comments by `ada`, and returns their IDs, oldest first.
     pub async fn game_with_comments(site: &Client, count: usize) -> Vec<i64> {
         site.admin().call(game("g")).await;
         let ada = site.user("ada");
-        let mut ids = join_all((0..count).map(|_| ada.say(comment("g", "Words")))).await;
+        let mut ids = in_turn((0..count).map(|_| ada.say(comment("g", "Words")))).await;
         ids.sort_unstable();
         ids
     }

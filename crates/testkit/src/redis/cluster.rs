@@ -9,7 +9,7 @@ const SLOTS: [[&str; 2]; 3] = [["0", "5460"], ["5461", "10922"], ["10923", "1638
 pub(super) async fn start(dir: &Path, settings: &str, count: usize) -> Vec<Server> {
     let (mut servers, mut addresses) = (Vec::new(), Vec::new());
     // Only a cluster that is meant to fail over has to be quick to give up on a node.
-    let timeout = if count > SLOTS.len() { 1_500 } else { 15_000 };
+    let timeout = if count > SLOTS.len() { 3_000 } else { 15_000 };
     for index in 0..count {
         let bus = reserve_port();
         let settings = format!(

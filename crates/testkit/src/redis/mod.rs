@@ -85,8 +85,10 @@ impl Server {
     }
 
     async fn connect(&self) -> RedisResult<MultiplexedConnection> {
+        let patience = Some(std::time::Duration::from_secs(30));
         let config = AsyncConnectionConfig::new()
-            .set_response_timeout(Some(std::time::Duration::from_secs(30)));
+            .set_connection_timeout(patience)
+            .set_response_timeout(patience);
         let client = redis::Client::open(format!("redis://:{PASSWORD}@127.0.0.1:{}", self.port))?;
         client.get_multiplexed_async_connection_with_config(&config).await
     }

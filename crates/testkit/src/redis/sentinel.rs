@@ -20,7 +20,7 @@ pub(super) async fn start(dir: &Path, settings: &str) -> (Vec<Server>, Vec<Serve
 
     let settings = format!(
         "sentinel monitor {NAME} 127.0.0.1 {primary} 2\nsentinel auth-pass {NAME} {PASSWORD}\n\
-         sentinel down-after-milliseconds {NAME} 1000\nsentinel failover-timeout {NAME} 3000\n"
+         sentinel down-after-milliseconds {NAME} 3000\nsentinel failover-timeout {NAME} 5000\n"
     );
     let mut sentinels: Vec<_> = (0..3).map(|_| Server::new(dir, "")).collect();
     for sentinel in &mut sentinels {

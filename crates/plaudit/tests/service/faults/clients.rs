@@ -24,7 +24,7 @@ pub struct Services {
 
 pub async fn create_games(services: &Services, rig: &Rig) {
     for n in 0..GAMES {
-        services.games.admin().call(game(&format!("game-{n}"))).await;
+        insist(&services.games.admin(), game(&format!("game-{n}"))).await.unwrap();
     }
     rig.flush().await;
 }

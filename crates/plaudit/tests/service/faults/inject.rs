@@ -95,6 +95,17 @@ impl Rig {
         insist(&self.workers[0].client().admin(), v1::FlushRequest {}).await.unwrap();
     }
 
+    /// What `plaudit verify` finds wrong. It is run again if a store is still too slow for it.
+    pub async fn verify(&self) -> Option<String> {
+        for _ in 0..2 {
+            match self.stores.run(PLAUDIT, "verify").await {
+                Err(error) if !error.contains("differences found") => println!("{error}"),
+                outcome => return outcome.err(),
+            }
+        }
+        self.stores.run(PLAUDIT, "verify").await.err()
+    }
+
     /// Returns once the fault has been repaired, as an operator or a supervisor would.
     pub async fn inject(&mut self, fault: Fault, rng: &mut StdRng) {
         let Stores { redis, postgres, to_redis, to_postgres, .. } = &mut self.stores;

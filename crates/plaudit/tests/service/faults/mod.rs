@@ -48,11 +48,11 @@ async fn run(options: Options, faults: &[Fault], offset: u64) -> Report {
         rig.inject(fault, &mut rng).await;
     }
     history.await_progress().await;
-    let mut violations = Vec::from_iter(rig.stores.run(PLAUDIT, "verify").await.err());
+    let mut violations = Vec::from_iter(rig.verify().await);
     done.cancel();
     clients.await.into_iter().for_each(Result::unwrap);
 
-    violations.extend(rig.stores.run(PLAUDIT, "verify").await.err());
+    violations.extend(rig.verify().await);
     violations.extend(history.check(&rig.stores.postgres).await);
     println!("{topology:?}: {} faults, {}", plan.len(), history.summary());
     Report { faults: plan.len(), writes: history.len(), violations }
