@@ -17,6 +17,8 @@ use tokio_util::sync::CancellationToken;
 use super::{Topology, info::Info, topology::connect};
 use crate::{Error, Result};
 
+/// The client's own second is too little for a TLS handshake on a busy machine.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 const RESPONSE_TIMEOUT: Duration = Duration::from_secs(5);
 const RECHECK_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -42,6 +44,7 @@ impl Session {
         let closed = CancellationToken::new();
         let on_push = closed.clone();
         let config = AsyncConnectionConfig::new()
+            .set_connection_timeout(Some(CONNECT_TIMEOUT))
             .set_response_timeout(Some(RESPONSE_TIMEOUT))
             .set_push_sender(move |push: PushInfo| {
                 if push.kind == PushKind::Disconnection {
