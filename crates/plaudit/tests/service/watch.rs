@@ -24,7 +24,9 @@ async fn a_ranking_is_sent_now_and_when_a_write_through_any_replica_changes_it()
     let first = ada.post(article("A", &["rust"])).await;
     assert_eq!(next().await, [first]);
     ada.post(article("Elsewhere", &["go"])).await;
-    site.age_to(Aging::Wiped).await;
+    site.age_to(Aging::Expired).await;
+    // A load that the next post overtook could give its page with the length from before it.
+    other.page(ranking("rust", ArticleOrder::Top)).await;
     tokio::time::sleep(Duration::from_millis(600)).await;
     let second = ada.post(article("B", &["rust"])).await;
     assert_eq!(next().await, [second, first], "nothing was sent in between");
