@@ -72,7 +72,8 @@ impl Store {
     /// Forgets the lengths of an erased user's lists, even one that was too high to reach zero.
     pub(crate) async fn drop_sizes_of(&self, user: &UserId) -> Result<()> {
         let own = self.sources().filter(|source| source.family.id == IdKind::User);
-        let own: Vec<_> = own.map(|source| source.family.stem() + user.as_str()).collect();
+        let own: Vec<_> = own.map(|source| source.family.name_of(user.as_str())).collect();
+        let own: Vec<_> = own.iter().map(Name::as_str).collect();
         let query = sqlx::query("DELETE FROM list_sizes WHERE list = ANY($1)").bind(own);
         bounded(query.execute(&self.postgres.upkeep)).await.map(drop)
     }
